@@ -27,13 +27,17 @@ def build_parser() -> argparse.ArgumentParser:
     commands.add_parser("demo", help="make a test from a bundled passage, and take it")
 
     generate = commands.add_parser("generate", help="make a test from a passage")
-    generate.add_argument("file", metavar="FILE", help=".txt, .md, .docx, .pdf or .jsonl; - for standard input")
     generate.add_argument("--count", metavar="N", help="gaps to make (default: one per 40 words)")
     generate.add_argument("--method", choices=METHODS, default="long", help="how gaps are chosen (default: long)")
     generate.add_argument("--alpha", type=float, help="the passage's weight (default: 0.3, and 0.5 for ratio)")
     generate.add_argument("--level", type=str.upper, choices=LEVELS, help="the hardest CEFR level for an option")
+    generate.add_argument("--words", default="", metavar="A,B", help="words or phrases that must be the gaps")
+    generate.add_argument("--options", type=int, default=4, metavar="N", help="options per gap, 3 to 5 (default: 4)")
+    generate.add_argument("--mix", choices=["long", "exam"], default="long", help="types of item (default: long)")
     generate.add_argument("--no-llm", action="store_true", help="skip the LLM's check, even if one is set up")
     generate.add_argument("--seed", type=int, default=0, metavar="N", help="sets the order of the options (default: 0)")
+
+    assess = commands.add_parser("assess", help="how many strong Long items a passage can give, and its best excerpt")
 
     judge = commands.add_parser("judge", help="tell what settles each item, and flag second right answers")
     judge.add_argument("--judge", choices=["local", "llm"], help="default: llm if CLOZEBOT_LLM_MODEL is set")
@@ -45,9 +49,11 @@ def build_parser() -> argparse.ArgumentParser:
     solve.add_argument("--store", type=Path, metavar="PATH", help="n-gram counts from `clozebot ngrams build`")
     solve.add_argument("--published", action="store_true", help="use the n-gram rule exactly as published")
 
+    for command in (generate, assess):
+        command.add_argument("file", metavar="FILE", help=".txt, .md, .docx, .pdf or .jsonl; - for standard input")
     for command in (judge, solve):
         command.add_argument("file", metavar="FILE", help="a typed test, .jsonl, .json or .xml; - for standard input")
-    for command in (generate, judge, solve):
+    for command in (generate, assess, judge, solve):
         command.add_argument("--format", choices=["text", "jsonl"], default="text", help="output (default: text)")
 
     ngrams = commands.add_parser("ngrams", help="build a count store for the n-gram solver")
