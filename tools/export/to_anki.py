@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import re
 import sqlite3
 import tempfile
 import time
@@ -76,8 +77,8 @@ def _shown(passage: str, key: Span, item: Item) -> list[Span]:
         return [Span(0, len(passage))]
     wanted = [sentence_around(passage, key, _SENTENCES_AROUND_GAP)]
     for clue in item.clues:
-        if (start := passage.replace("\n", " ").find(clue)) >= 0:
-            wanted.append(sentence_around(passage, Span(start, start + len(clue)), _SENTENCES_AROUND_CLUE))
+        if found := re.search(r"\s+".join(map(re.escape, clue.split())), passage):  # it may run over a line's end
+            wanted.append(sentence_around(passage, Span(*found.span()), _SENTENCES_AROUND_CLUE))
     shown: list[Span] = []
     for span in sorted(wanted):
         if shown and not passage[shown[-1].end : span.start].strip():

@@ -26,7 +26,7 @@ from clozebot.tools.export.pages import (
 
 _FONT = "Calibri"
 # Calibri is so much smaller than the font that the pages were measured in that it still fits with this added.
-_EXTRA_POINTS = 1.5
+_EXTRA_POINTS = 1
 
 
 def write(printout: Printout) -> bytes:

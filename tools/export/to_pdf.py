@@ -117,6 +117,6 @@ def _drawable_character(character: str) -> str:
     for form in (character, unicodedata.normalize("NFKC", character)):
         if not is_right_to_left and (form == "\n" or all(map(has_glyph, form))):
             return form
-    name = unicodedata.name(character, "unnamed").lower()
-    cause = "cannot set right-to-left writing such as" if is_right_to_left else "has no glyph in its font for"
-    raise InputError(f"The PDF export {cause} “{character}” ({name}). Export to docx, and print that.")
+    cause = "it is written right to left" if is_right_to_left else "the font lacks it"
+    shown = f"“{character}” (U+{ord(character):04X})"
+    raise InputError(f"The PDF cannot show {shown}, because {cause}. Export to Word (docx), and print that.")

@@ -1,5 +1,6 @@
 """What goes on the students' sheets and on the teacher's key."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ _TYPE_FOR_SEVERAL_PAGES = _TYPES[2]
 _BLANK = "_" * 10
 _COLUMN_GAP = 10
 
-_NAME_LINE = Style("Name line", 10, 14, 6, (0, 225, 325, 436))
+_NAME_LINE = Style("Name line", 10, 14, 6, (0, 222, 322, 432))
 _TITLE = Style("Test title", 15, 20, 16)
 _INSTRUCTION = Style("Instruction", 9.5, 14, 2, muted=True)
 
@@ -29,25 +30,34 @@ def printouts(tests: Sequence[ClozeTest], seed: int) -> tuple[Printout, Printout
     """Version A, version B and the key."""
     title = common_title(tests)
     first, second = exercises(tests), exercises(version_b(tests, seed))
-    types = list(map(_type_for, first))
+    titles = _distinct_titles(first)
+    types = list(map(_type_for, first, titles))
 
     def worksheet(version: str, own: list[list[ClozeTest]]) -> Printout:
-        sheets = [list(_sheet(exercise, version, type_)) for exercise, type_ in zip(own, types, strict=True)]
+        sheets = [list(_sheet(*sheet, version)) for sheet in zip(own, titles, types, strict=True)]
         return Printout(f"{title}: version {version}", f"Version {version}", sheets)
 
-    key = [block for pair in zip(first, second, strict=True) for block in _key(*pair)]
-    return worksheet("A", first), worksheet("B", second), Printout(f"{title}: answer key", "Answer key", [key])
+    key = [block for part in zip(first, second, titles, strict=True) for block in _key(*part)]
+    key_footer = "Answer key: version A, then version B"  # later pages have no column headings
+    return worksheet("A", first), worksheet("B", second), Printout(f"{title}: answer key", key_footer, [key])
 
 
-def _type_for(exercise: list[ClozeTest]) -> _Type:
-    fitting = (type_ for type_ in _TYPES if fits_one_page(_sheet(exercise, "A", type_)))
+def _distinct_titles(all_exercises: list[list[ClozeTest]]) -> list[str]:
+    """Sheets that share a title are numbered, so that each can be found in the key."""
+    titles = [exercise[0].title or UNTITLED for exercise in all_exercises]
+    counts = Counter(titles)
+    return [f"{title} (sheet {place})" if counts[title] > 1 else title for place, title in enumerate(titles, 1)]
+
+
+def _type_for(exercise: list[ClozeTest], title: str) -> _Type:
+    fitting = (type_ for type_ in _TYPES if fits_one_page(_sheet(exercise, title, type_, "A")))
     return next(fitting, _TYPE_FOR_SEVERAL_PAGES)
 
 
-def _sheet(exercise: list[ClozeTest], version: str, type_: _Type) -> Iterator[Block]:
-    fields = [[Run(f"{label}: {'_' * length}")] for label, length in (("Name", 35), ("Class", 11), ("Date", 13))]
+def _sheet(exercise: list[ClozeTest], title: str, type_: _Type, version: str) -> Iterator[Block]:
+    fields = [[Run(f"{label}: {'_' * length}")] for label, length in (("Name", 32), ("Class", 10), ("Date", 12))]
     yield Block(_NAME_LINE, [*fields, [Run(f"Version {version}", bold=True)]])
-    yield Block(_TITLE, [[Run(exercise[0].title or UNTITLED, bold=True)]])
+    yield Block(_TITLE, [[Run(title, bold=True)]])
     yield Block(_INSTRUCTION, [[Run("Choose the best answer for each gap, and circle its letter.")]])
 
     size, leading = type_
@@ -86,7 +96,7 @@ def _options(item: Item, label: Cell, type_: _Type, indent: float, columns: int,
         yield Block(style, [[] if start else label, *cells[start : start + columns]], start + columns < len(cells))
 
 
-def _key(version_a: list[ClozeTest], version_b: list[ClozeTest]) -> Iterator[Block]:
+def _key(version_a: list[ClozeTest], version_b: list[ClozeTest], title: str) -> Iterator[Block]:
     size = 9.5
     items = [(number, a, b) for (number, a), (_, b) in zip(_items(version_a), _items(version_b), strict=True)]
     indent = _number_width(version_a, size)
@@ -94,8 +104,7 @@ def _key(version_a: list[ClozeTest], version_b: list[ClozeTest]) -> Iterator[Blo
     row = Style("Key", size, 13, 6, (0, indent, indent + column, indent + 2 * column))
     remark = Style("Remark", 8.5, 11.5, 0, row.stops[-1:], muted=True)
 
-    title = f"{version_a[0].title or UNTITLED}: answer key"
-    yield Block(_TITLE, [[Run(title, bold=True)]], keep_with_next=True)
+    yield Block(_TITLE, [[Run(f"{title}: answer key", bold=True)]], keep_with_next=True)
     headings = [[Run(heading, bold=True)] for heading in ("Version A", "Version B", "Answer")]
     yield Block(row, [[], *headings], keep_with_next=True)
     for number, in_a, in_b in items:
