@@ -11,6 +11,8 @@ from clozebot.bot.classroom.tokens import DAILY_LIMITS
 from clozebot.tools.errors import InputError
 from clozebot.tools.llm.connection import LLM, OPENAI_URL, Api
 
+VERDICTS_FOLDER = "verdicts"
+
 
 class _Variables(BaseSettings):
     model_config = SettingsConfigDict(
@@ -71,7 +73,7 @@ class Settings(_Variables):
     @property
     def verdict_cache(self) -> Path:
         """The folder of the LLM judge's votes."""
-        return self.database.with_name("verdicts")
+        return self.database.with_name(VERDICTS_FOLDER)
 
     @property
     def llm(self) -> LLM | None:

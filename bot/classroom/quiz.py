@@ -1,42 +1,89 @@
 """One student's run through a test."""
 
-from collections.abc import Mapping
+import random
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
-from clozebot.tools.cloze import ClozeTest
+from clozebot.bot.classroom.assignments import Terms
+from clozebot.bot.classroom.rulings import Ruling, voided
+from clozebot.tools.cloze import LETTERS, ClozeTest
+
+
+class Stage(Enum):
+    PRACTICE = auto()
+    """Takes answers, and gives feedback."""
+    OPEN_TEST = auto()
+    """Takes answers, and gives no feedback."""
+    CLOSED_TEST = auto()
+    """Gives feedback, and takes no answers."""
+    PAUSED = auto()
+    """Does neither, since its passage holds the keys of an open test."""
+
+
+def shuffled_orders(test: ClozeTest, seed: str | None = None) -> list[list[int]]:
+    chance = random.Random(seed)
+    return [chance.sample(range(len(item.options)), len(item.options)) for item in test.gaps]
 
 
 @dataclass(frozen=True)
 class Quiz:
-    """Gaps and choices count from 0. A retry asks only some of the test's gaps."""
+    """Gaps count from 0. A choice is an option's place in the test, and a slot its place on this student's screen."""
 
     id: str
     test: ClozeTest
     asked: tuple[int, ...]
+    """A retry asks only some of the gaps."""
     choices: Mapping[int, int]
     is_retry: bool = False
+    test_id: str = ""
+    orders: Sequence[Sequence[int]] | None = None
+    """For each gap, the choice in each slot. None where the options are not shuffled."""
+    terms: Terms | None = None
+    """None unless the test is posted."""
+    stage: Stage = Stage.PRACTICE
+    rulings: Sequence[Ruling] = ()
+    """`test` has them applied already."""
+
+    @property
+    def gives_feedback(self) -> bool:
+        return self.stage in (Stage.PRACTICE, Stage.CLOSED_TEST)
 
     @property
     def unanswered(self) -> list[int]:
-        """The gaps whose keys must stay hidden."""
         return [gap for gap in self.asked if gap not in self.choices]
+
+    @property
+    def hidden(self) -> Sequence[int]:
+        """The gaps whose keys must not show."""
+        return self.unanswered if self.gives_feedback else range(len(self.test.gaps))
 
     @property
     def current(self) -> int | None:
         """The gap that is being asked, or None once the quiz is over."""
-        return next(iter(self.unanswered), None)
+        return next(iter(self.unanswered), None) if self.stage in (Stage.PRACTICE, Stage.OPEN_TEST) else None
+
+    @property
+    def counted(self) -> list[int]:
+        void = voided(self.rulings)
+        return [gap for gap in self.asked if gap not in void]
 
     @property
     def misses(self) -> list[int]:
-        return [gap for gap in self.asked if gap in self.choices and not self.is_right(gap)]
+        return [gap for gap in self.counted if gap in self.choices and not self.is_right(gap)]
 
     @property
     def score(self) -> int:
-        return len(self.choices) - len(self.misses)
+        return sum(gap in self.choices and self.is_right(gap) for gap in self.counted)
 
     def is_right(self, gap: int) -> bool:
         return self.test.gaps[gap].accepts(self.choices[gap])
 
-    def can_answer(self, gap: int, choice: int) -> bool:
-        """Only the current gap takes an answer, so the first one counts and none can be given ahead."""
-        return gap == self.current and 0 <= choice < len(self.test.gaps[gap].options)
+    def order(self, gap: int) -> Sequence[int]:
+        return self.orders[gap] if self.orders else range(len(self.test.gaps[gap].options))
+
+    def option_in_words(self, gap: int, choice: int) -> str:
+        return f"{LETTERS[self.order(gap).index(choice)]}, {self.test.gaps[gap].options[choice]}"
+
+    def choice_in(self, gap: int, slot: int) -> int | None:
+        return self.order(gap)[slot] if gap in self.asked and 0 <= slot < len(self.order(gap)) else None

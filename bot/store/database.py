@@ -1,10 +1,11 @@
 """Opening and migrating the SQLite file."""
 
 import asyncio
+import hashlib
 import secrets
 import sqlite3
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, closing, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,17 @@ import aiosqlite
 from filelock import FileLock
 
 from clozebot.bot.classroom.people import Member
+from clozebot.bot.store.digests import passage_digest
+from clozebot.bot.store.times import Clock, stamp, utc_now
 from clozebot.tools.errors import ClozebotError
 
 MEMBER_ID = "(SELECT id FROM members WHERE (platform, workspace, user) = (?, ?, ?))"
 """SQL for a member's row id. It takes a `Member` as its three parameters."""
+ENROL = "INSERT OR IGNORE INTO members (platform, workspace, user, handle) VALUES (?, ?, ?, lower(hex(randomblob(8))))"
+# Everyone waits while the file is rewritten, which up to this size takes a fraction of a second.
+_QUICK_REWRITE_BYTES = 16 * 2**20
+
+Run = Callable[..., Awaitable[list[Any]]]
 
 
 class StoreError(ClozebotError):
@@ -24,13 +32,35 @@ class StoreError(ClozebotError):
 
 
 class Database:
-    """One connection for all tasks. Every write is one statement that commits itself, so none can interleave."""
+    """One connection for all tasks. A statement outside a transaction commits itself. In SQL, `clock()` is now."""
 
-    def __init__(self, connection: aiosqlite.Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: aiosqlite.Connection, clock: Clock) -> None:
+        self.now = clock
+        self._connection, self._turn = connection, asyncio.Lock()
+        self.may_hold_remnants = False
 
     async def run(self, sql: str, *parameters: object) -> list[Any]:
         """Run one statement to its end, and return its rows. Raises StoreError."""
+        async with self._turn:
+            return await self._run(sql, *parameters)
+
+    async def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        return next((row[0] for row in await self.run(sql, *parameters)), None)
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Run]:
+        """Gives the function that runs statements in it. `run` would wait for its end."""
+        async with self._turn:
+            try:
+                await self._run("BEGIN IMMEDIATE")
+                yield self._run
+                await self._run("COMMIT")
+            except BaseException:
+                await self._connection.rollback()
+                raise
+
+    async def _run(self, sql: str, *parameters: object) -> list[Any]:
         try:
             return list(await self._connection.execute_fetchall(sql, parameters))
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
@@ -38,8 +68,18 @@ class Database:
         except sqlite3.DatabaseError as error:
             raise StoreError(f"The database is not available ({error}), so nothing changed. Try again.") from error
 
+    async def scrub(self, *, whatever_the_size: bool = False) -> None:
+        """After a deletion. `secure_delete` leaves copies in the WAL, and in the spare room of split pages."""
+        self.may_hold_remnants = True
+        with suppress(StoreError):
+            size = await self.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+            if is_rewritten := whatever_the_size or size <= _QUICK_REWRITE_BYTES:
+                await self.run("VACUUM")
+            is_busy = await self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.may_hold_remnants = bool(is_busy) or not is_rewritten
+
     async def enrol(self, member: Member) -> None:
-        await self.run("INSERT OR IGNORE INTO members (platform, workspace, user) VALUES (?, ?, ?)", *member)
+        await self.run(ENROL, *member)
 
     async def make_room(self, table: str, member: Member, *, days: int, rows: int, condition: str = "1") -> None:
         """Before a member adds a row: drop everyone's old ones, and theirs that meet `condition` beyond `rows`."""
@@ -53,6 +93,11 @@ class Database:
 def new_id() -> str:
     """An id that cannot be guessed, and fits in a button."""
     return secrets.token_hex(8)
+
+
+def derived_id(*parts: str) -> str:
+    """The same id each time, so that a second press finds what the first one made. A part must be such an id."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def migrations() -> list[str]:
@@ -70,12 +115,13 @@ def migrate(path: Path, scripts: list[str]) -> None:
             if version > len(scripts):
                 raise StoreError(f"{path} was written by a newer clozebot. Upgrade clozebot to open it.")
             connection.execute("PRAGMA journal_mode = WAL")
+            connection.create_function("passage_digest", 1, passage_digest)
             for number, script in enumerate(scripts[version:], version + 1):
                 connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
 
 
 @asynccontextmanager
-async def open_database(path: Path) -> AsyncIterator[Database]:
+async def open_database(path: Path, clock: Clock = utc_now) -> AsyncIterator[Database]:
     """Create or upgrade the file, and close it on the way out. Raises StoreError."""
     try:
         await asyncio.to_thread(migrate, path, migrations())
@@ -83,5 +129,10 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         raise StoreError(f"Cannot open the database {path} ({error}). Check CLOZEBOT_DATA_DIR.") from error
     async with aiosqlite.connect(path, isolation_level=None) as connection:
         # FULL, since an answer whose feedback was shown has to outlast a power cut too.
-        await connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
-        yield Database(connection)
+        await connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+        await connection.execute_fetchall(
+            "PRAGMA user_version"
+        )  # the first read takes the lock that `restore` looks for
+        # Deterministic, so that a statement asks once and all its rows see one moment.
+        await connection.create_function("clock", 0, lambda: stamp(clock()), deterministic=True)
+        yield Database(connection, clock)

@@ -14,10 +14,13 @@ class Teachers:
 
     async def remove(self, member: Member) -> None:
         await self._database.run(f"DELETE FROM teachers WHERE member = {MEMBER_ID}", *member)
+        await self._database.run(f"UPDATE members SET opened_test = NULL WHERE id = {MEMBER_ID}", *member)
 
     async def includes(self, member: Member) -> bool:
         return bool(await self._database.run(f"SELECT 1 FROM teachers WHERE member = {MEMBER_ID}", *member))
 
     async def names(self, platform: str, workspace: str) -> list[str]:
-        sql = "SELECT name FROM teachers JOIN members ON id = member WHERE platform = ? AND workspace = ? ORDER BY name"
+        sql = (
+            "SELECT t.name FROM teachers t JOIN members ON id = member WHERE (platform, workspace) = (?, ?) ORDER BY 1"
+        )
         return [name for (name,) in await self._database.run(sql, platform, workspace)]

@@ -5,9 +5,13 @@ from contextlib import closing
 import pytest
 
 from clozebot.bot.classroom.people import Member
+from clozebot.bot.conversation.core import Conversation
+from clozebot.bot.library import starter_tests
 from clozebot.bot.store import open_store
-from clozebot.bot.store.database import StoreError, migrate, migrations, open_database
-from samples import make_test
+from clozebot.bot.store.database import ENROL, StoreError, migrate, migrations, open_database
+from clozebot.tools import Passage
+from samples import PASSAGE, make_test
+from talking import User
 
 
 def ask(path, sql):
@@ -67,3 +71,53 @@ async def test_answers_stored_at_an_earlier_version_outlast_the_upgrade(database
     async with open_store(database_path) as store:
         quiz = await store.quizzes.unfinished(Member("terminal", "local", "me"))
     assert (quiz.test, quiz.choices, quiz.current) == (make_test(), {0: 3}, 1)
+
+
+async def test_a_class_stored_at_version_4_goes_on_where_it_was(database_path, generator, clock, shuffled):
+    migrate(database_path, migrations()[:4])
+    with closing(sqlite3.connect(database_path)) as old, old:
+        old.executemany("INSERT INTO members VALUES (?, 'test', 'school', ?)", enumerate(["tess", "ana", "ben"], 1))
+        old.execute("INSERT INTO tests (id, author, content) VALUES ('t', 1, ?)", [make_test().model_dump_json()])
+        starter = starter_tests()[0]
+        old.execute(
+            "INSERT INTO tests (id, starter, content) VALUES ('s', ?, ?)", [starter.id, starter.model_dump_json()]
+        )
+        passage = Passage(text=PASSAGE).model_dump_json()
+        old.execute("INSERT INTO orders VALUES ('o', 1, ?, 2, 'started', datetime(), 'B1')", [passage])
+        old.executescript("""
+            INSERT INTO posts (test, channel, due_on) VALUES ('t', 'class', '2020-01-10'), ('t', 'class', NULL);
+            INSERT INTO quizzes (id, member, test, asked, retry_of) VALUES ('half', 2, 't', '[0, 1, 2]', NULL),
+                ('done', 3, 't', '[0, 1, 2]', NULL), ('retry', 3, 't', '[0]', 'done'), ('own', 1, 's', '[0]', NULL);
+            INSERT INTO answers (quiz, gap, choice, is_right) VALUES
+                ('half', 0, 0, 1), ('done', 0, 3, 0), ('done', 1, 1, 1), ('done', 2, 2, 1), ('own', 0, 0, 1);
+        """)
+    async with open_store(database_path, clock) as store:
+        conversation = Conversation(store, generator.toolbox)
+        tess, ana, ben = User(conversation, "tess", is_admin=True), User(conversation), User(conversation, "ben")
+        assert "Right: B, carry" in await ana.force("answer:half:1:1"), "a button that was on screen at the upgrade"
+        assert "Retry 1 of 1" in await ben.command("resume") and "Right: A, poor" in await ben.press("A")
+        clock.move_on(days=1, minutes=1)
+        assert "1 to go" in await ben.command("review")
+        text = await tess.command("report")
+        assert "Due Friday 10 January at 23:59" in text and "Finished: 1 of 2" in text and "(1): ana" in text
+        assert "practice level" in await tess.command("stats") and "2. ben" in await tess.command("students")
+        assert "Question 1 of 3" in await User(conversation, "cy").force("start:t")
+        await ben.force("forget:here")
+        await tess.command("help")
+        await tess.press("Finish making it")
+        assert (generator.asked["count"], generator.asked["level"]) == (2, "B1")
+    assert ask(database_path, "PRAGMA foreign_key_check") == []
+
+
+async def test_a_transaction_that_fails_or_is_cancelled_leaves_nothing(database_path):
+    async def enrol_and(database, wait):
+        async with database.transaction() as run:
+            await run(ENROL, "a", "b", "c")
+            await wait()
+
+    async with open_database(database_path) as database:
+        with pytest.raises(ZeroDivisionError):
+            await enrol_and(database, lambda: 1 / 0)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(enrol_and(database, asyncio.Event().wait), 0.05)
+        assert await database.value("SELECT count(*) FROM members") == 0
