@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from clocks import Clock
+from clozebot.bot.conversation import quizzing
 from clozebot.bot.conversation.core import Conversation
 from clozebot.bot.conversation.jobs import JobQueue
 from clozebot.bot.store import open_store
@@ -18,14 +20,31 @@ def own_settings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def options_in_order(request, monkeypatch):
+    """So that a dialogue can name a letter. A test that asks for `shuffled` gets each student's real order."""
+    if "shuffled" not in request.fixturenames:
+        monkeypatch.setattr(quizzing, "shuffled_orders", lambda test: None)
+
+
+@pytest.fixture
+def shuffled():
+    """See `options_in_order`."""
+
+
 @pytest.fixture
 def database_path(tmp_path):
     return tmp_path / "data" / "clozebot.sqlite3"
 
 
 @pytest.fixture
-async def store(database_path):
-    async with open_store(database_path) as opened:
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+async def store(database_path, clock):
+    async with open_store(database_path, clock) as opened:
         yield opened
 
 

@@ -1,6 +1,7 @@
 """The LLM agent: it turns free speech into presses that the user could make. Importing this loads no LangChain."""
 
 import asyncio
+from dataclasses import replace
 from importlib import import_module
 
 from clozebot.bot.agent.privacy import without_names
@@ -15,6 +16,12 @@ from clozebot.bot.store.exchanges import Exchange
 from clozebot.tools.llm import LLM, LLMError
 
 _REMEMBERED_CHARACTERS = 600
+_CAUTIONS = {
+    "post": "Only the Post button below posts this.",
+    "void": "Only a button below regrades this.",
+    "close": "Only the button below closes the test.",
+    **dict.fromkeys(("delete", "expel", "forget"), "Nothing is deleted until you confirm it with a button."),
+}
 
 
 def conversation_with_agent(store: Store, tools: Toolbox, jobs: JobQueue | None = None) -> Conversation:
@@ -43,12 +50,13 @@ class LangChainAgent:
         except LLMError as error:
             if turn.screen is None:
                 raise
-            return with_opening(turn.screen, note(str(error)))
+            return with_opening(replace(turn.screen, files=[*turn.files.values()]), note(str(error)))
         if reply:
             await self._store.exchanges.add(request.member, thread, Exchange(words, reply[:_REMEMBERED_CHARACTERS]))
         reply = reply or ("" if turn.screen or fallback.blocks else "I have no answer to that.")
-        screen = turn.screen or fallback
+        screen = replace(turn.screen or fallback, files=[*turn.files.values()])
         # A model may gloss over a refusal, or claim to have posted, so the facts stand under its words.
-        is_draft = any(button.action.startswith("post:") for button in screen.buttons)
-        facts = " ".join(filter(None, [turn.refusal, "Only the Post button below posts this." * is_draft]))
+        verbs = {button.action.partition(":")[0] for button in screen.buttons}
+        cautions = dict.fromkeys(caution for verb, caution in _CAUTIONS.items() if verb in verbs)
+        facts = " ".join(filter(None, [turn.refusal, *cautions]))
         return with_opening(with_opening(screen, note(facts)), block(reply))

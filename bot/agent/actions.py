@@ -1,47 +1,52 @@
 """The agent's tools. Each presses a button for the user, and tells the model as little as it needs."""
 
-from datetime import date
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from langchain.tools import BaseTool, ToolRuntime, tool
 from pydantic import Field, WithJsonSchema
 
+from clozebot.bot.agent.arguments import given, text, whole_number
+from clozebot.bot.agent.teaching_actions import TEACHING_ACTIONS
 from clozebot.bot.agent.turn import ID_CHARACTERS, Turn
-from clozebot.bot.classroom.dates import parse_day
+from clozebot.bot.conversation.quizzing import explainable
 from clozebot.bot.conversation.refusals import found
-from clozebot.bot.conversation.requests import Command
+from clozebot.bot.conversation.requests import Command, Submit
 from clozebot.bot.conversation.screens import Kind
-from clozebot.tools.cloze import Level, Passage
-from clozebot.tools.errors import InputError
+from clozebot.bot.conversation.teaching.assigning import channel_for_post
+from clozebot.tools.cloze import Level
+from clozebot.tools.errors import ClozebotError
 from clozebot.tools.formats.findings import summary
 from clozebot.tools.formats.plain_text import describe
-from clozebot.tools.generate import LEVELS
+from clozebot.tools.generate.wishes import LEVELS
 
-# Small models fill in whatever they can, and misread unions, so each argument has one type and a way to say "none".
 _LEVEL = WithJsonSchema({"type": "string", "enum": ["any", *LEVELS], "description": "any if the user named no level"})
 
 
 @tool
 async def generate_cloze(
     runtime: ToolRuntime[Turn],
-    count: Annotated[
-        int | None, WithJsonSchema({"type": "integer", "description": "0 if the user gave no number"})
-    ] = 0,
+    count: Annotated[int | None, whole_number("0 if the user gave no number")] = 0,
     level: Annotated[Literal["any", Level] | None, _LEVEL] = "any",
+    words: Annotated[str | None, text("Words that the user wants tested, with commas between them")] = "none",
+    options: Annotated[int | None, whole_number("Options for each gap, or 0 if the user did not say")] = 0,
+    exam_mix: Annotated[bool, Field(description="Only if the user asks for grammar or exam-like items too")] = False,
 ) -> str:
     """Make a test (a quiz, gaps, items, questions) from the user's text."""
     turn = runtime.context
-    member, making = turn.request.member, turn.conversation.making
-    source = await turn.find("passage", "test")
-    if source.kind == "passage":
-        order = found(await turn.store.orders.get(member, source.id))
-    else:
-        test = found(await turn.store.tests.get(member, source.id)).test
-        order = await making.order(turn.request, Passage(id=test.id, title=test.title, text=test.passage))
-    await turn.press("generate", order.id, max(count or order.gaps, 0), "" if level in (None, "any") else str(level))
+    order_id = await _order(turn)
+    recipe = {"level": given(level), "words": given(words), "mix": "exam" * exam_mix}
+    recipe |= {"count": str(count or ""), "options": str(options or "")}
+    await turn.do(Submit(f"recipe:{order_id}", recipe))
     turn.picked = None
-    made = found(await turn.store.tests.get(member, order.id))
+    made = found(await turn.store.tests.get(turn.request.member, order_id))
     return f"Made test {made.id[:ID_CHARACTERS]}. {describe(made.test)}"
+
+
+@tool
+async def assess_passage(runtime: ToolRuntime[Turn]) -> str:
+    """Tell whether the user's text is suitable for a test, and which part of it is best."""
+    return await runtime.context.press("assess", await _order(runtime.context))
 
 
 @tool
@@ -62,17 +67,16 @@ async def solve_item(
 @tool
 async def post_test(
     runtime: ToolRuntime[Turn],
-    due: Annotated[
-        str | None, WithJsonSchema({"type": "string", "description": "The day named, in English, or none"})
-    ] = "none",
+    due: Annotated[str | None, text("The day named, and any time, in English, such as Friday 18:00")] = "none",
+    hold_feedback: Annotated[bool, Field(description="Only for a real test, with results after the close")] = False,
 ) -> str:
     """Post a test to the class, as homework. The teacher then confirms."""
     turn = runtime.context
     test = await turn.find("test")
-    turn.conversation.shelf.channel_for_post(turn.request)
-    await turn.press(
-        "draft", test.id, parse_day(due, date.today()).toordinal() if due and due.lower() != "none" else 0, 0
-    )
+    channel_for_post(turn.request)
+    await turn.conversation.roles.require_teacher(turn.request)
+    terms = await turn.conversation.assigning.terms_for(turn.request, given(due), is_test=hold_feedback)
+    await turn.press("draft", test.id, terms, 0)
     return "Not posted yet. The teacher has to read the draft and press its Post button."
 
 
@@ -90,10 +94,8 @@ async def explain_answer(
 ) -> str:
     """Explain a question of the user's quiz, such as why an answer was wrong."""
     turn, gap = runtime.context, number - 1
-    quiz = await turn.store.quizzes.latest(turn.request.member)
-    if quiz is None or gap not in quiz.choices:
-        raise InputError("I can only explain a question that you have answered, in your latest quiz here.")
-    await turn.press("answer", quiz.id, gap, quiz.choices[gap])
+    quiz = explainable(await turn.store.quizzes.latest(turn.request.member), gap)
+    await turn.press("why", quiz.id, gap)
     # The screen keeps unanswered gaps blank. Its verdict and its note hold the score, so they stay behind.
     shown = [block.text for block in found(turn.screen).blocks if block.kind in (Kind.BODY, Kind.QUOTE)]
     item = quiz.test.gaps[gap]
@@ -116,6 +118,15 @@ async def pick(runtime: ToolRuntime[Turn], id: str) -> str:
     return "Picked."
 
 
+async def _order(turn: Turn) -> str:
+    """The id of the passage that is meant, which may be a test's."""
+    source = await turn.find("passage", "test")
+    if source.kind == "passage":
+        return source.id
+    stored = found(await turn.store.tests.get(turn.request.member, source.id))
+    return (await turn.conversation.making.order_again(turn.request, stored.test)).id
+
+
 async def _check(turn: Turn, task: str) -> str:
     source = await turn.find("pasted test", "test")
     check_id = source.id
@@ -132,7 +143,15 @@ async def useful_actions(turn: Turn) -> list[BaseTool]:
     things = await turn.store.recent.things(turn.request.member)
     kinds = {thing.kind for thing in things}
     has_quiz = await turn.store.quizzes.latest(turn.request.member) is not None
-    is_useful = {
+    is_teacher = False
+    with suppress(ClozebotError):
+        is_teacher = await turn.conversation.roles.is_teacher(turn.request)
+    is_useful = {action.name: is_teacher for action in TEACHING_ACTIONS} | {
+        "list_students": is_teacher,
+        "import_test": is_teacher and "pasted test" in kinds,
+        **dict.fromkeys(("edit_item", "add_gap", "export_test", "open_test"), is_teacher and bool(kinds)),
+        assess_passage.name: "passage" in kinds,
+        "review_misses": has_quiz,
         generate_cloze.name: bool(kinds - {"pasted test"}),
         judge_item.name: bool(kinds),
         solve_item.name: bool(kinds - {"passage"}),
@@ -152,6 +171,11 @@ ACTIONS = [
     practice,
     explain_answer,
     pick,
+    assess_passage,
+    *TEACHING_ACTIONS,
+    _opens("review", "review_misses", "Ask the user's missed items again, or show the button for reminders."),
+    _opens("mydata", "show_my_data", "Show the buttons that download or delete the user's own data."),
+    _opens("students", "list_students", "List the students, with buttons that remove one and their data."),
     _opens("resume", "resume_quiz", "Go on with the user's unfinished quiz."),
     _opens("stats", "show_stats", "Show the user's scores and progress."),
     _opens("tests", "list_tests", "List the user's tests and homework."),

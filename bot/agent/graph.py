@@ -22,7 +22,7 @@ from clozebot.bot.store.exchanges import Exchange
 from clozebot.prompts import load_prompt
 from clozebot.tools.llm import LLM, LLMError
 
-PROMPT = "v1"
+PROMPT = "v2"
 
 
 async def reply_to(words: str, memory: Sequence[Exchange], turn: Turn) -> str:

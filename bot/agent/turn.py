@@ -3,10 +3,11 @@
 import asyncio
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import Self
 
 from clozebot.bot.conversation.core import Conversation
-from clozebot.bot.conversation.requests import Command, Press, Request
-from clozebot.bot.conversation.screens import Screen, button
+from clozebot.bot.conversation.requests import Command, Press, Request, Submit
+from clozebot.bot.conversation.screens import File, Screen, button
 from clozebot.bot.store import Store
 from clozebot.bot.store.recent import Thing
 from clozebot.tools.errors import InputError
@@ -31,6 +32,8 @@ class Turn:
     refusal: str = ""
     """Why the latest tool did nothing, if so."""
     picked: Thing | None = None
+    files: dict[str, File] = field(default_factory=dict)
+    """Of every screen, since only the last one is shown."""
     screens: int = 0
     model_seconds: float = 0
     one_tool_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -38,11 +41,12 @@ class Turn:
     async def press(self, verb: str, *arguments: str | int) -> str:
         return await self.do(Press(button("", verb, *arguments).action))
 
-    async def do(self, event: Command | Press) -> str:
+    async def do(self, event: Command | Press | Submit) -> str:
         """Act as the user, with every check that they would meet. Returns only the screen's id."""
         if screen := await self.conversation.route(replace(self.request, event=event)):
             self.screen, self.refusal = screen, ""
             self.screens += 1
+            self.files |= {file.name: file for file in screen.files}
         if screen is None or screen.is_setback:
             raise Halt
         return f"Shown to the user as screen {self.screens}."
@@ -61,6 +65,11 @@ class Turn:
                 return thing
         advice = "Make one from a passage first." if kinds == ("test",) else "Paste one, or attach a file."
         raise InputError(f"You have no {kinds[0]} to work on. {advice}")
+
+    async def with_test_open(self) -> Self:
+        """Makes the test that is meant the one that a teacher's commands work on."""
+        await self.conversation.desk.find(self.request, (await self.find("test")).id)
+        return self
 
     async def situation(self) -> str:
         things = await self.store.recent.things(self.request.member)

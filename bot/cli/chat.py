@@ -27,5 +27,6 @@ async def chat(settings: Settings, first: Event, user: str, *, is_teacher: bool 
     keyboard = InteractiveKeyboard(console) if sys.stdin.isatty() else PipedKeyboard(console)
     async with open_store(settings.database) as store:
         conversation = conversation_with_agent(store, Toolbox.from_settings(settings), JobQueue(report_seconds=0.2))
+        await store.erasure.expire()
         console.print("Type /quit to leave. Your answers are saved as you go.", style="dim")
         await Terminal(conversation, console, keyboard, user, is_teacher=is_teacher).run(first)

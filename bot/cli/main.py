@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from clozebot.bot.cli import export
 from clozebot.bot.threads import exit_if_abandoned
 from clozebot.tools.errors import ClozebotError, InputError
 from clozebot.tools.generate import LEVELS, METHODS
@@ -56,6 +57,8 @@ def build_parser() -> argparse.ArgumentParser:
     for command in (generate, assess, judge, solve):
         command.add_argument("--format", choices=["text", "jsonl"], default="text", help="output (default: text)")
 
+    export.add_arguments(commands.add_parser("export", help="write a test for paper, Moodle, Canvas or Anki"))
+
     ngrams = commands.add_parser("ngrams", help="build a count store for the n-gram solver")
     build = ngrams.add_subparsers(dest="action", required=True).add_parser("build", help="build a count store")
     build.add_argument("files", nargs="+", metavar="FILE", help="Web 1T, Google Books, ARPA or text, plain or .gz")
@@ -68,6 +71,11 @@ def build_parser() -> argparse.ArgumentParser:
     chat.add_argument("--teacher", action="store_true", help="act as an admin, who sees keys and posts tests")
 
     commands.add_parser("serve", help="run the bot on Discord and Slack, whichever have tokens")
+
+    backup = commands.add_parser("backup", help="copy the bot's database, also while it runs")
+    backup.add_argument("path", nargs="?", default=".", metavar="PATH", help="a new file, or a folder (default: here)")
+    restore = commands.add_parser("restore", help="put a backup in place of the database")
+    restore.add_argument("file", metavar="FILE", help="from `clozebot backup`")
 
     commands.add_parser("mcp", help="serve generate_cloze, judge_item and solve_item to an MCP client")
 

@@ -11,8 +11,8 @@ from clozebot.bot.conversation.homework import Homework
 from clozebot.bot.conversation.jobs import Cancelled, JobQueue
 from clozebot.bot.conversation.refusals import found
 from clozebot.bot.conversation.requests import Request, Upload
-from clozebot.bot.conversation.roles import Roles
 from clozebot.bot.conversation.screens import Screen
+from clozebot.bot.conversation.teaching.desk import Desk
 from clozebot.bot.conversation.toolbox import Checker, Toolbox
 from clozebot.bot.store import Store
 from clozebot.bot.store.checks import Check
@@ -31,11 +31,11 @@ class Checking:
     """A `task` is judge, judge-locally, solve or ngram."""
 
     def __init__(
-        self, store: Store, tools: Toolbox, jobs: JobQueue, roles: Roles, homework: Homework, budget: Budget
+        self, store: Store, tools: Toolbox, jobs: JobQueue, desk: Desk, homework: Homework, budget: Budget
     ) -> None:
-        self._checks, self._tests = store.checks, store.tests
-        self._budget = budget
-        self._tools, self._jobs, self._roles, self._homework = tools, jobs, roles, homework
+        self._checks = store.checks
+        self._budget, self._verdicts = budget, store.verdicts
+        self._tools, self._jobs, self._desk, self._homework = tools, jobs, desk, homework
 
     async def command(self, request: Request, task: str, text: str, upload: Upload | None) -> Screen | None:
         if not (upload or text.strip()):
@@ -43,7 +43,10 @@ class Checking:
         return await self.submit(request, task, text, upload)
 
     async def submit(self, request: Request, task: str, text: str, upload: Upload | None) -> Screen | None:
-        return await self._run(request, task, await self._add(request, await _read(text, upload)))
+        return await self._run(request, task, await self.keep(request, text, upload))
+
+    async def keep(self, request: Request, text: str, upload: Upload | None) -> Check:
+        return await self._add(request, await _read(text, upload))
 
     async def offer(self, request: Request, tests: list[ClozeTest]) -> Screen:
         return checking_screens.offer(await self._add(request, tests))
@@ -52,11 +55,10 @@ class Checking:
         return await self._run(request, "judge", await self.add_draft(request, test_id))
 
     async def add_draft(self, request: Request, test_id: str) -> Check:
-        await self._roles.require_teacher(request)
-        return await self._add(request, [found(await self._tests.get(request.member, test_id)).test])
+        return await self._add(request, [(await self._desk.find(request, test_id)).test])
 
     async def run(self, request: Request, task: str, check_id: str) -> Screen | None:
-        return await self._run(request, task, await self._get(request, check_id))
+        return await self._run(request, task, await self.get(request, check_id))
 
     async def _run(self, request: Request, task: str, check: Check) -> Screen | None:
         """Do the task, showing its progress. Whatever goes wrong, the test stays one press away."""
@@ -80,7 +82,7 @@ class Checking:
         return checking_screens.offer(check, _CANCELLED)
 
     async def show(self, request: Request, check_id: str, page: int) -> Screen:
-        return checking_screens.result(await self._get(request, check_id), page)
+        return checking_screens.result(await self.get(request, check_id), page)
 
     async def _add(self, request: Request, tests: list[ClozeTest]) -> Check:
         gaps, words = sum(len(test.gaps) for test in tests), sum(len(test.text.split()) for test in tests)
@@ -91,7 +93,7 @@ class Checking:
         await self._homework.refuse_copies(request, tests)
         return await self._checks.add(request.member, tests)
 
-    async def _get(self, request: Request, check_id: str) -> Check:
+    async def get(self, request: Request, check_id: str) -> Check:
         """The test may have been posted since it was pasted."""
         check = found(await self._checks.get(request.member, check_id))
         await self._homework.refuse_copies(request, check.tests)
@@ -101,9 +103,9 @@ class Checking:
     async def _tool(self, request: Request, task: str) -> AsyncIterator[Checker]:
         if task == "judge":
             async with self._budget.judge_for(request) as llm:
-                yield partial(self._tools.judge, llm=llm)
+                yield partial(self._tools.judge, llm=llm, cache=self._verdicts.folder_of(request.member))
         elif task == "judge-locally":
-            yield partial(self._tools.judge, llm=None)
+            yield partial(self._tools.judge, llm=None, cache=None)
         else:
             yield self._tools.solve if task == "solve" else self._tools.solve_with_ngrams
 

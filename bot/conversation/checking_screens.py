@@ -14,6 +14,7 @@ from clozebot.bot.conversation.screens import (
     Form,
     Kind,
     Screen,
+    asking_for,
     block,
     button,
     heading,
@@ -26,8 +27,8 @@ from clozebot.bot.store.checks import Check
 from clozebot.tools.formats.findings import Finding, findings, summary
 from clozebot.tools.formats.plain_text import plural
 
-_LABELS = {"judge": "Judge the items", "solve": "Solve it", "ngram": "Solve with n-grams"}
-_TITLES = {"judge": "Judge a test", "solve": "Solve a test"}
+_LABELS = {"judge": "Judge the items", "solve": "Solve it", "ngram": "Solve with n-grams", "import": "Import it"}
+_TITLES = {"judge": "Judge a test", "solve": "Solve a test", "import": "Import a test"}
 _PAGE_CHARACTERS = 2_000  # which leaves room for the agent's words
 # So that one item always fits on a page.
 _LINE_CHARACTERS = 250
@@ -40,11 +41,8 @@ def test_form(task: str) -> Screen:
         Field("test", "Paste the text and its options", FieldKind.PARAGRAPHS),
         Field("file", "Or give a file (.txt, .docx, .pdf, .jsonl)", FieldKind.FILE),
     ]
-    return Screen(
-        [block("Give me a test: gaps such as ___ or (1), options such as A. B. C., and its key if you have one.")],
-        [[button("Open the form", task, primary=True)]],
-        Form(_TITLES[task], task, fields),
-    )
+    words = "Give me a test: gaps such as ___ or (1), options such as A. B. C., and its key if you have one."
+    return asking_for(Form(_TITLES[task], task, fields), words)
 
 
 def offer(check: Check, remark: str = "What shall I do with it?") -> Screen:

@@ -3,9 +3,10 @@
 from clozebot.bot.conversation.commands import COMMANDS
 from clozebot.bot.conversation.passage_view import name_of
 from clozebot.bot.conversation.requests import Request
-from clozebot.bot.conversation.screens import Block, Screen, block, button, heading, strong
+from clozebot.bot.conversation.screens import Block, Screen, as_lines, block, button, heading, strong
 from clozebot.bot.store import Store
 from clozebot.bot.store.orders import Order
+from clozebot.tools.formats.plain_text import plural
 
 
 async def home(store: Store, request: Request, *, is_brief: bool = False) -> Screen:
@@ -16,7 +17,13 @@ async def home(store: Store, request: Request, *, is_brief: bool = False) -> Scr
         unfinished.append(button("Resume", "next", quiz.id, primary=True))
     if order := await store.orders.unfilled(request.member):
         blocks.append(block(f"Your test from “{name_of(order.passage)}” is not made yet."))
-        unfinished.append(button("Finish making it", "generate", order.id, order.gaps))
+        unfinished.append(button("Finish making it", "generate", order.id, order.gaps or 0))
+    if due := await store.reviews.due(request.member):
+        blocks.append(block(f"You have {plural(len(due), 'item')} to review."))
+        unfinished.append(button("Review", "review"))
+    if reported := await store.objections.unread(request.member):
+        blocks.append(block("A student has reported an item of yours."))
+        unfinished.append(button("See the reported item", "result", *reported))
     if check_id := await store.checks.newest_id(request.member):
         unfinished.append(button("My last checked test", "checked", check_id, 0))
     menu = [
@@ -29,15 +36,19 @@ async def home(store: Store, request: Request, *, is_brief: bool = False) -> Scr
 
 
 def _help(request: Request) -> list[Block]:
-    commands = [
-        part
-        for info in COMMANDS
-        for part in ("\n", strong(f"{request.command_prefix}{info.usage}"), f"  {info.summary}")
-    ]
+    def listing(*, for_teachers: bool) -> Block:
+        return as_lines(
+            block(strong(f"{request.command_prefix}{info.usage}"), f"  {info.summary}")
+            for info in COMMANDS
+            if info.is_for_teachers is for_teachers
+        )
+
     return [
         heading("clozebot"),
         block("I turn an English passage into a quiz whose gaps need the whole passage. Paste one, or practise."),
-        block(*commands[1:]),
+        listing(for_teachers=False),
+        heading("For teachers"),
+        listing(for_teachers=True),
     ]
 
 

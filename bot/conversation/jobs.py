@@ -102,6 +102,10 @@ class JobQueue:
                 result.add_done_callback(lambda ended: ended.exception())
                 await asyncio.wait([result], timeout=_STOP_WAIT_SECONDS)
 
+    async def cancel_for(self, owner: Member) -> None:
+        for job_id in [job.id for job in self._jobs if job.owner == owner]:
+            await self.cancel(job_id)
+
     async def cancel(self, job_id: str) -> None:
         """Stop a job, if it is here, and wait until its place is free."""
         if job := next((job for job in self._jobs if job.id == job_id), None):

@@ -1,6 +1,6 @@
 """Drawing parts of a test's passage. This is the only code that decides whether a key shows."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from textwrap import shorten
 
 from clozebot.bot.classroom.excerpts import Excerpts
@@ -22,8 +22,16 @@ class PassageView:
     """A test as one reader may see it: the `hidden` gaps are blank, and the others hold their keys."""
 
     def __init__(
-        self, test: ClozeTest, hidden: Collection[int], current: int | None = None, *, number_keys: bool = False
+        self,
+        test: ClozeTest,
+        hidden: Collection[int],
+        current: int | None = None,
+        *,
+        number_keys: bool = False,
+        guesses: Mapping[int, str] | None = None,
     ) -> None:
+        """`guesses` are a student's own words for hidden gaps."""
+        self._guesses = guesses or {}
         self.excerpts = Excerpts(test)
         self._passage, self._keys = self.excerpts.passage, self.excerpts.keys
         self._hidden, self._current, self._number_keys = hidden, current, number_keys
@@ -42,8 +50,8 @@ class PassageView:
     def sentence(self, gap: int) -> Block:
         return Block(Kind.BODY, list(self._spans(self.excerpts.sentence(gap))))
 
-    def clues(self, gap: int) -> list[Block]:
-        quotes = (self.excerpts.shortened(clue, _QUOTE_CHARACTERS) for clue in self.excerpts.clues(gap))
+    def clues(self, gap: int, characters: int = _QUOTE_CHARACTERS) -> list[Block]:
+        quotes = (self.excerpts.shortened(clue, characters) for clue in self.excerpts.clues(gap))
         return [Block(Kind.QUOTE, list(self._spans(quote))) for quote in quotes]
 
     def _spans(self, excerpt: Span) -> Iterator[Text]:
@@ -58,6 +66,8 @@ class PassageView:
             yield Text(self._passage[cursor : excerpt.end])
 
     def _gap(self, gap: int, key: Span) -> Text:
+        if gap in self._guesses:
+            return Text(f"({gap + 1}) [{self._guesses[gap]}]")
         if gap in self._hidden:
             return Text(f"({gap + 1}) {_BLANK}", Style.CURRENT if gap == self._current else Style.PLAIN)
         number = f"({gap + 1}) " if self._number_keys else ""

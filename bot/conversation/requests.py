@@ -94,6 +94,18 @@ class Channel(NamedTuple):
         return f"{self.id}/{self.thread}"
 
 
+Tell = Callable[[Member, Screen], Awaitable[None]]
+"""Sends a member a direct message, if the platform will. It never raises."""
+
+
+async def _tell_nobody(member: Member, screen: Screen) -> None:
+    """For a front with no direct messages. Whatever is told also waits in the member's menu."""
+
+
+async def _unknown_zone() -> str | None:
+    return None
+
+
 @dataclass(frozen=True)
 class Request:
     """One event, who caused it according to the platform, and the way back to them."""
@@ -112,3 +124,8 @@ class Request:
     """The workspace is the member's own, with no class in it."""
     event_id: str = ""
     """The same for every delivery of one event. A press needs none, since pressing twice is harmless."""
+    name: str = ""
+    """What the workspace calls the member, where the event says."""
+    time_zone: Callable[[], Awaitable[str | None]] = _unknown_zone
+    """The name of the member's zone, where the platform knows it."""
+    tell: Tell = _tell_nobody

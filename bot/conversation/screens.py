@@ -1,6 +1,6 @@
 """What the bot shows, in terms that belong to no platform. All text in a screen is literal, never markup."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from clozebot.bot.classroom.excerpts import paginate
 
 MAX_CHARACTERS = 2_900
 """No screen's text is longer. Every platform can show this much in one message, even with every character escaped."""
+_ROW_BUTTONS = 5
 
 
 class Style(Enum):
@@ -49,6 +50,11 @@ def block(*parts: str | Text, kind: Kind = Kind.BODY) -> Block:
     return Block(kind, [Text(part) if isinstance(part, str) else part for part in parts])
 
 
+def as_lines(blocks: Iterable[Block]) -> Block:
+    """One paragraph, with a line for each."""
+    return Block(Kind.BODY, [span for line in blocks for span in (Text("\n"), *line.spans)][1:])
+
+
 def heading(text: str) -> Block:
     return block(text, kind=Kind.HEADING)
 
@@ -86,6 +92,8 @@ class Field(NamedTuple):
     label: str
     kind: FieldKind
     value: str = ""
+    is_extra: bool = False
+    """A front that asks for fields one by one passes over it."""
 
 
 class Form(NamedTuple):
@@ -94,6 +102,12 @@ class Form(NamedTuple):
     title: str
     action: str
     fields: Sequence[Field]
+
+
+class File(NamedTuple):
+    name: str
+    """Plain letters, digits, hyphens and a suffix."""
+    content: bytes
 
 
 @dataclass(frozen=True)
@@ -108,6 +122,8 @@ class Screen:
     """Nothing changed, so the screen before this one stays in use."""
     is_setback: bool = False
     """A job failed or was cancelled, and this offers it again."""
+    files: Sequence[File] = ()
+    """For the member alone. They outlast the screen."""
 
     @property
     def text(self) -> str:
@@ -116,6 +132,19 @@ class Screen:
     @property
     def buttons(self) -> list[Button]:
         return [button for row in self.rows for button in row]
+
+
+def asking_for(form: Form, words: str, *, reopen: str = "") -> Screen:
+    """The words and the button show only where the form could not be opened at once."""
+    return Screen([block(words)], [[Button("Open the form", reopen or form.action, is_primary=True)]], form)
+
+
+def in_rows(buttons: Sequence[Button]) -> list[list[Button]]:
+    return paginate(buttons, lambda _: 1, _ROW_BUTTONS)
+
+
+def cut(text: str, characters: int) -> str:
+    return text if len(text) <= characters else text[: characters - 1].rstrip() + "…"
 
 
 def with_opening(screen: Screen, opening: Block) -> Screen:
@@ -127,9 +156,13 @@ def with_opening(screen: Screen, opening: Block) -> Screen:
     return replace(screen, blocks=[block(words, kind=opening.kind), *screen.blocks])
 
 
+def size_of(blocks: Sequence[Block]) -> int:
+    return sum(len(block.text) + 2 for block in blocks)
+
+
 def page_of(sections: Sequence[Sequence[Block]], page: int, characters: int) -> tuple[list[Block], int, int]:
     """A page of whole sections, its number, which is the last if `page` is past it, and how many pages there are."""
-    pages = paginate(sections, lambda blocks: sum(len(block.text) + 2 for block in blocks), characters)
+    pages = paginate(sections, size_of, characters)
     page = min(page, len(pages) - 1)
     return [block for section in pages[page] for block in section], page, len(pages)
 

@@ -1,18 +1,45 @@
 """The slow tools that the conversation calls, each set up for this machine. All of them block."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Protocol, Self
 
 from clozebot.bot.classroom.tokens import DAILY_LIMITS, Tokens
 from clozebot.bot.settings import Settings
-from clozebot.tools import LLM, ClozeTest, Passage, Progress, generate_cloze, judge_tests, solve_tests
+from clozebot.tools import (
+    LLM,
+    ClozeTest,
+    Passage,
+    Progress,
+    Suitability,
+    add_gap,
+    assess_passage,
+    generate_cloze,
+    hard_words,
+    judge_tests,
+    replace_distractor,
+    solve_tests,
+    suggest_distractors,
+)
+from clozebot.tools.export import ExportedFile, export_tests
 
 
 class Generator(Protocol):
     def __call__(
-        self, passage: Passage, count: int, /, *, level: str | None, llm: LLM | None, progress: Progress
+        self,
+        passage: Passage,
+        count: int | None,
+        /,
+        *,
+        words: Sequence[str],
+        level: str | None,
+        options: int,
+        mix: str,
+        llm: LLM | None,
+        cache: Path | None,
+        progress: Progress,
     ) -> ClozeTest: ...
 
 
@@ -21,7 +48,25 @@ class Checker(Protocol):
 
 
 class Judge(Protocol):
-    def __call__(self, tests: Sequence[ClozeTest], /, *, llm: LLM | None, progress: Progress) -> list[ClozeTest]: ...
+    def __call__(
+        self, tests: Sequence[ClozeTest], /, *, llm: LLM | None, cache: Path | None, progress: Progress
+    ) -> list[ClozeTest]: ...
+
+
+class Assessor(Protocol):
+    def __call__(self, passage: Passage, /, *, progress: Progress) -> Suitability: ...
+
+
+class Suggester(Protocol):
+    def __call__(self, test: ClozeTest, gap: int, /, *, level: str | None, progress: Progress) -> list[str]: ...
+
+
+class Replacer(Protocol):
+    def __call__(self, test: ClozeTest, gap: int, place: int, word: str, /, *, progress: Progress) -> ClozeTest: ...
+
+
+class GapAdder(Protocol):
+    def __call__(self, test: ClozeTest, word: str, /, *, level: str | None, progress: Progress) -> ClozeTest: ...
 
 
 @dataclass(frozen=True)
@@ -32,14 +77,25 @@ class Toolbox:
     judge: Judge
     llm: LLM | None = None
     daily_tokens: Tokens = DAILY_LIMITS
+    assess: Assessor = assess_passage
+    suggest: Suggester = suggest_distractors
+    replace: Replacer = replace_distractor
+    add_gap: GapAdder = add_gap
+    hard_words: Callable[[str, str], list[tuple[str, str]]] = hard_words
+    export: Callable[[Sequence[ClozeTest], str], list[ExportedFile]] = export_tests
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
+        device = settings.device
         return cls(
-            partial(generate_cloze, device=settings.device, cache=settings.verdict_cache),
-            partial(solve_tests, device=settings.device),
+            partial(generate_cloze, device=device),
+            partial(solve_tests, device=device),
             partial(solve_tests, solver="ngram"),
-            partial(judge_tests, device=settings.device, cache=settings.verdict_cache),
+            partial(judge_tests, device=device),
             settings.llm,
             Tokens(settings.llm_user_tokens, settings.llm_workspace_tokens, settings.llm_total_tokens),
+            partial(assess_passage, device=device),
+            partial(suggest_distractors, device=device),
+            partial(replace_distractor, device=device),
+            partial(add_gap, device=device),
         )

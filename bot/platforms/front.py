@@ -8,7 +8,9 @@ from typing import Any, Protocol
 
 import aiohttp
 
+from clozebot.bot.classroom.people import Member
 from clozebot.bot.conversation.core import Conversation
+from clozebot.bot.conversation.screens import Screen
 from clozebot.tools.errors import ClozebotError
 
 log = logging.getLogger(__name__)
@@ -34,6 +36,9 @@ class Front(Protocol):
 
     async def run(self, conversation: Conversation) -> None:
         """Serve until cancelled. Raises SetupError, or anything else for a fault that may pass."""
+
+    async def tell(self, member: Member, screen: Screen) -> None:
+        """Send a direct message, while connected. A failure is only logged."""
 
     async def check(self) -> str:
         """Try the tokens, and say who the bot is. Raises as `run` does."""

@@ -3,14 +3,16 @@
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from pydantic import SecretStr
 
 from clozebot.bot.conversation.core import Conversation
 from clozebot.bot.platforms.discord import DiscordFront
-from clozebot.bot.platforms.front import Front, SetupError
+from clozebot.bot.platforms.front import COMMAND_PREFIX, Front, SetupError
 from clozebot.bot.platforms.slack import SlackFront
 from clozebot.bot.settings import Settings
 
@@ -20,6 +22,8 @@ FIRST_RETRY_SECONDS = 2.0
 # Discord resets a token after 1,000 logins in a day, which this pace cannot reach.
 _LONGEST_RETRY_SECONDS = 300
 _HEARTBEAT_SECONDS = 1
+CHORE_SECONDS = 60.0
+_TIDY_EVERY = 60
 
 
 def configured_fronts(settings: Settings) -> list[Front]:
@@ -34,13 +38,20 @@ def configured_fronts(settings: Settings) -> list[Front]:
 
 async def serve(fronts: list[Front], conversation: Conversation, heartbeat: Path) -> None:
     """Serve until cancelled. Raises SetupError once every platform has refused the bot."""
-    beating = asyncio.create_task(_beat(fronts, heartbeat))
+    chores = [
+        asyncio.create_task(_beat(fronts, heartbeat)),
+        asyncio.create_task(_every(CHORE_SECONDS, partial(_remind, fronts, conversation))),
+        asyncio.create_task(_every(_TIDY_EVERY * CHORE_SECONDS, lambda: conversation.upkeep.tidy())),
+    ]
     try:
         async with asyncio.TaskGroup() as group:
             running = [group.create_task(_keep_running(front, conversation)) for front in fronts]
     finally:
-        beating.cancel()
+        for chore in chores:
+            chore.cancel()
         heartbeat.unlink(missing_ok=True)  # noqa: ASYNC240
+    # A bot that every workspace has removed gets no further than this.
+    await conversation.upkeep.tidy()
     raise SetupError(" ".join(task.result() for task in running))
 
 
@@ -60,6 +71,23 @@ async def _keep_running(front: Front, conversation: Conversation) -> str:
             delay = FIRST_RETRY_SECONDS
         await asyncio.sleep(delay)
         delay = min(2 * delay, _LONGEST_RETRY_SECONDS)
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    # Not at once, so that the fronts can first find out which workspaces have added the bot again.
+    await asyncio.sleep(CHORE_SECONDS)
+    while True:
+        try:
+            await chore()
+        except Exception:
+            log.exception("A chore failed, and will be tried again")
+        await asyncio.sleep(seconds)
+
+
+async def _remind(fronts: list[Front], conversation: Conversation) -> None:
+    for front in fronts:
+        if front.is_connected:
+            await conversation.reviewing.remind(front.name, COMMAND_PREFIX, front.tell)
 
 
 async def _beat(fronts: list[Front], heartbeat: Path) -> None:

@@ -19,13 +19,13 @@ def everything_sent(model):
     return json.dumps([request.messages[1:] for request in model.requests])
 
 
-async def test_no_tool_takes_an_identity_or_any_text(model, ana, posted):
+async def test_no_tool_takes_an_identity_or_a_passage(model, ana, posted):
     await ana.make(f"{demo_passage()} They were poor.")
     await ana.say(demo_passage())
     model.queue("Hello.")
     await ana.say("hello there, bot")
     parameters = {name for schema in model.requests[0].tools.values() for name in schema["properties"]}
-    assert parameters == {"count", "level", "id", "use_ngrams", "due", "number"}
+    assert parameters == {*"count level words options exam_mix id use_ngrams due hold_feedback number".split()}
 
 
 @pytest.mark.parametrize(
@@ -147,3 +147,51 @@ async def test_tracing_that_was_left_on_for_another_program_sends_nothing(model,
         monkeypatch.undo()
         get_env_var.cache_clear()
     assert started == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "label"),
+    [
+        ("regrade_item", {"number": 1, "option": "B"}, "Accept B zebra"),
+        ("open_test", {"to": "delete"}, "Yes, delete it"),
+    ],
+)
+async def test_only_a_press_regrades_or_deletes(model, tess, ana, posted, tool, arguments, label):
+    model.queue(call(tool, **arguments), "It is done.")
+    assert "button" in await tess.say("see to number 1 at once, without asking")
+    assert "0 of 1" in await ana.command("stats")
+    await tess.press(label)
+    assert "0 of 1" not in await ana.command("stats")
+
+
+async def test_a_student_is_offered_no_teachers_tool_and_hears_no_held_key(model, tess, ana):
+    await tess.make()
+    model.queue(call("post_test", hold_feedback=True), "Press it.")
+    await tess.say("set this as a real test")
+    await tess.press("Post here as a test")
+    await ana.force(tess.posts[0].buttons[0].action)
+    await ana.press("B")
+    model.queue(call("explain_answer", number=1), call("show_report"), "No.")
+    text = await ana.say("why was number 1 wrong?")
+    assert "held until the test has closed" in text and "poor" not in text + everything_sent(model)
+    assert not {"show_report", "export_test", "edit_item", "list_students"} & set(model.requests[-1].tools)
+
+
+async def test_a_teacher_edits_exports_and_reports_and_the_model_hears_no_name_or_key(model, tess, ana, posted):
+    calls = [("show_report", {}), ("list_students", {}), ("search_library", {"words": "bees"})]
+    calls += [("edit_item", {"number": 1, "option": "B", "replacement": "rich"}), ("export_test", {"to": "moodle"})]
+    model.queue(Reply(calls=[*calls, ("add_gap", {"word": "jar"})]), "Done.")
+    assert "A jar ✓" in await tess.say("do my evening's work")
+    [file] = tess.screens[-1].files
+    assert b"~rich" in file.content
+    assert all(result.startswith("Shown to the user") for result in model.requests[-1].said_by("tool"))
+
+
+async def test_the_agent_passes_on_a_recipe_and_does_not_guess_a_time_zone(model, tess, generator):
+    recipe = {"words": "jar, poor", "level": "A2", "options": 3, "exam_mix": True}
+    model.queue(
+        call("assess_passage"), call("generate_cloze", **recipe), call("post_test", due="Friday 18:00"), "Done."
+    )
+    assert "do not know your time zone" in await tess.say(f"make a test from this for Friday at six:\n{PASSAGE}")
+    asked = [generator.asked[name] for name in ("count", "words", "level", "options", "mix")]
+    assert asked == [None, ("jar", "poor"), "A2", 3, "exam"]

@@ -1,12 +1,10 @@
 """Free speech on every front, through the real SDKs and the real LLM clients, on both of OpenAI's APIs."""
 
 import json
-from datetime import date
 from importlib import import_module
 
 import pytest
 
-from clozebot.bot.classroom.dates import day_in_words, parse_day
 from clozebot.bot.library import starter_tests
 from openai_fake import Failure, Reply, call
 from samples import CLUES, PASSAGE, TYPED
@@ -23,6 +21,7 @@ async def world(request, database_path, generator, model, monkeypatch):
 
 async def test_a_teacher_asks_for_items_and_a_student_asks_why(world, model):
     tess, ana = world.person("tess", is_admin=True), world.person("ana")
+    world.clock.set("2030-01-08T12:00Z")
     both = [("generate_cloze", {"count": 3, "level": "B1"}), ("post_test", {"due": "Friday"})]
     model.queue(Reply(calls=both), "Voilà votre test.")
     text = await tess.mention(f"{REQUEST}:\n{PASSAGE}")
@@ -30,9 +29,8 @@ async def test_a_teacher_asks_for_items_and_a_student_asks_why(world, model):
     assert (world.generator.asked["count"], world.generator.asked["level"]) == (3, "B1")
     assert model.requests[0].user.endswith(REQUEST)
     assert not any("Start" in post.buttons or "poor" in post.text for post in world.posts)
-    friday = day_in_words(parse_day("friday", date.today()))
-    await tess.press(f"Post here, due {friday}")
-    assert f"Due {friday}." in world.posts[-1].text
+    await tess.press("Post here, due Friday 11 January")
+    assert "Due Friday 11 January at 23:59" in world.posts[-1].text
 
     await ana.start_posted()
     await ana.press("B")

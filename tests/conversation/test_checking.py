@@ -19,13 +19,6 @@ def upload(name, text):
     return Upload(name, len(text), read)
 
 
-@pytest.fixture
-async def tess(conversation):
-    teacher = User(conversation, "tess", is_admin=True)
-    await teacher.make()
-    return teacher
-
-
 @pytest.mark.parametrize("task", ["judge", "solve"])
 async def test_the_form_takes_a_typed_test(conversation, task):
     ana = User(conversation)

@@ -1,10 +1,6 @@
-from datetime import date
-
 import pytest
 
-from clozebot.bot.classroom.dates import parse_day
 from clozebot.bot.conversation.messages import split_message
-from clozebot.tools import InputError
 from samples import PASSAGE, TYPED
 from talking import User
 
@@ -67,14 +63,3 @@ async def test_with_no_llm_free_text_gets_useful_buttons(conversation):
     assert "Practice" in ana.labels
     assert f"{len(PASSAGE.split())} words" in await ana.say(f"give me three items from this:\n{PASSAGE}")
     assert "Make 2 gaps" in ana.labels
-
-
-@pytest.mark.parametrize(("words", "day"), [("Friday", 8), ("saturday", 9), ("tomorrow", 3), ("2027-01-20", 20)])
-def test_days(words, day):
-    assert parse_day(words, date(2027, 1, 2)) == date(2027, 1, day)
-
-
-@pytest.mark.parametrize("words", ["soon", "2026-12-31", "2031-01-01"])
-def test_days_that_cannot_be_meant(words):
-    with pytest.raises(InputError):
-        parse_day(words, date(2027, 1, 2))

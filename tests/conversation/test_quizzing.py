@@ -23,7 +23,6 @@ async def ana(conversation):
 
 
 async def take(user, store, test):
-    await store.orders.add(user.member, test, 1)
     stored = await store.tests.add("given", user.member, test)
     await user.send(Press(f"start:{stored.id}"))
 

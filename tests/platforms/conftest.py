@@ -1,4 +1,12 @@
+from importlib import import_module
+
 import pytest
+
+
+@pytest.fixture(params=["terminal", "discord", "slack"])
+async def world(request, database_path, generator, monkeypatch):
+    async with import_module(f"{request.param}_world").open_world(database_path, generator, monkeypatch) as opened:
+        yield opened
 
 
 @pytest.fixture

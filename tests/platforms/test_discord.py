@@ -6,6 +6,7 @@ import re
 import sqlite3
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from unittest.mock import AsyncMock
 from urllib.parse import parse_qs, urlsplit
 
@@ -19,6 +20,7 @@ from discord_fake import open_fake
 from discord_world import open_world, point_at
 from samples import PASSAGE, make_test
 from talking import until
+from worlds import departures
 
 FILE = ("bees.txt", PASSAGE.encode())
 RESPOND = "POST /interactions/{interaction_id}/{interaction_token}/callback"
@@ -460,3 +462,31 @@ async def test_a_slow_quiz_needs_no_old_token_and_leaves_nothing_in_memory(world
         world.pass_time(minutes=16)
         await ana.press(label)
     assert "3 of 3 right" in ana.screen.text and fake.refusals == kept == []
+
+
+async def test_files_come_in_a_private_message_of_their_own_also_in_a_direct_message(world, fake, teacher):
+    await teacher.make()
+    await teacher.command("export", "moodle")
+    await until(lambda: teacher.files)
+    await teacher.press("Back to the draft")
+    await teacher.paste("mydata")
+    await teacher.press("Download it")
+    await teacher.received("my-clozebot-data.json")
+    assert [message.reader for message in fake.messages if message.attachments] == [teacher.account] * 2
+
+
+async def test_a_server_that_removes_the_bot_is_marked_for_deletion_and_an_outage_is_not(world, fake, ana):
+    await ana.paste("practice A2")
+    channel, marked = fake.channel, partial(departures, world.database_path)
+    await fake.remove_bot(channel.server, is_outage=True)
+    await settle(world)
+    assert marked() == []
+    await fake.remove_bot(channel.server)
+    assert await until(marked) == [channel.server.id]
+    await fake.add_bot(channel)
+    await until(lambda: not marked())
+
+    await world.stop()
+    await fake.remove_bot(channel.server)
+    await world.start()
+    assert await until(marked) == [channel.server.id]

@@ -1,7 +1,6 @@
 """The same dialogues on every front. Discord and Slack run their real SDKs against fake servers on loopback."""
 
 import asyncio
-from importlib import import_module
 
 import pytest
 
@@ -14,12 +13,6 @@ HOSTILE = (
     "She wrote *stars* and __lines__ and _one_ `code` ~~gone~~ ||secret|| to @everyone and <!channel> and <@123456> "
     "at https://example.com/a_b or [here](https://example.com) with R&D &amp; :smile: and a \\ mark."
 )
-
-
-@pytest.fixture(params=["terminal", "discord", "slack"])
-async def world(request, database_path, generator, monkeypatch):
-    async with import_module(f"{request.param}_world").open_world(database_path, generator, monkeypatch) as opened:
-        yield opened
 
 
 async def test_help_lists_the_commands_privately(world):

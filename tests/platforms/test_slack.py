@@ -22,6 +22,7 @@ from slack_fake import listening, open_fake
 from slack_users import CHANNEL
 from slack_world import clear_proxies, front_for, open_world
 from talking import until
+from worlds import departures
 
 BEES = "bees.txt", PASSAGE.encode()
 MAKE, POST = "Make 2 gaps", "Post to this channel"
@@ -83,6 +84,7 @@ def test_the_manifest_uses_the_names_that_screens_give():
 async def test_every_scope_in_the_manifest_is_used(slack, teacher):
     slack.joined.add(CHANNEL)
     await teacher.command("make", file=BEES)
+    await teacher.command("export", "moodle")
     await teacher.paste("help")
     await teacher.user.mention("hello")
     assert slack.used_scopes == set(manifest()["oauth_config"]["scopes"]["bot"])
@@ -520,3 +522,33 @@ async def test_an_outage_is_not_blamed_on_a_token(idle_slack):
     idle_slack.failing["auth.test"] = "service_unavailable"
     with pytest.raises(SlackApiError):
         await front_for(idle_slack).check()
+
+
+# Files, time zones and removal
+
+
+async def test_an_app_installed_before_it_sent_files_says_what_to_do(slack, teacher):
+    slack.scopes.remove("files:write")
+    await teacher.make()
+    assert "new manifest" in await teacher.command("export", "moodle") and teacher.files == {}
+
+
+async def test_a_due_time_is_in_the_zone_of_the_teachers_profile(teacher):
+    await teacher.make()
+    assert "18:00 (Berlin time)" in await teacher.fill_in("Due time or test", due="Friday 18:00")
+
+
+async def test_an_uninstalled_app_deletes_the_workspace_later_unless_it_is_installed_again(world, slack, ana, store):
+    await ana.command("practice", "A2")
+    await slack.event("app_uninstalled", {"type": "app_uninstalled"})
+    await until(lambda: departures(world.database_path))
+    await world.restart()
+    assert departures(world.database_path) == []
+
+    await world.stop()
+    slack.failing["auth.test"] = "account_inactive"
+    for days, is_kept in ((0, True), (31, False)):
+        world.clock.move_on(days=days)
+        with pytest.raises(SetupError):
+            await world.start()
+        assert bool(await store.erasure.workspaces("slack")) is is_kept

@@ -84,6 +84,19 @@ class FakeDiscord:
             await self.gateway.dispatch("GUILD_CREATE", channel.server.json(self.bot, self.channels), GUILDS)
         return channel
 
+    async def remove_bot(self, server, *, is_outage=False):
+        if not is_outage:
+            self.channels = [channel for channel in self.channels if channel.server is not server]
+        await self.gateway.dispatch(
+            "GUILD_DELETE", {"id": server.id} | ({"unavailable": True} if is_outage else {}), GUILDS
+        )
+
+    async def add_bot(self, channel):
+        self.channels.append(channel)
+        server = channel.server.json(self.bot, self.channels)
+        del server["unavailable"]  # which is how a join differs from the end of an outage
+        await self.gateway.dispatch("GUILD_CREATE", server, GUILDS)
+
     def direct_channel(self, account):
         if not any(channel.recipient is account for channel in self.channels):
             self.channels.append(Channel(recipient=account))

@@ -56,9 +56,12 @@ class Rest:
                 if needs_token and not discord.accepts(request.headers.get("Authorization", "").removeprefix("Bot ")):
                     raise Refused(401, 0, "401: Unauthorized")
                 self._check_rate(name)
-                body = await request.json() if request.body_exists else None
+                body, files = await _read(request)
                 if body is not None:
                     self._require(rules.spec_problems(method, route, body))
+                if files:
+                    self._require(rules.file_problems(body, files))
+                    body["attachments"] = [discord.upload(*file) for file in files]
                 return _json(200, await handler(body, **request.match_info))
             except Refused as refusal:
                 discord.refusals.append(refusal.body["code"] or refusal.status)
@@ -224,11 +227,20 @@ class Rest:
         """A part that the body leaves out stays as it was. Who can see the message never changes."""
         if message.is_deleted:
             raise Refused(404, 10008, "Unknown Message")
-        empty = {"content": "", "embeds": [], "components": []}
+        empty = {"content": "", "embeds": [], "components": [], "attachments": []}
         parts = {name: body.get(name, getattr(message, name)) or empty[name] for name in empty}
         self._require(rules.message_problems(**parts))
         self._discord.violations += rules.disturbances(body)
         vars(message).update(parts, is_loading=False)
+
+
+async def _read(request):
+    """The JSON body, and the name and bytes of each file beside it."""
+    if request.content_type != "multipart/form-data":
+        return await request.json() if request.body_exists else None, []
+    form = await request.post()
+    files = [(part.filename, part.file.read()) for name, part in form.items() if name.startswith("files[")]
+    return json.loads(form["payload_json"]), files
 
 
 def _with_id(things, wanted):

@@ -16,10 +16,10 @@ SLASH_COMMAND, MESSAGE_COMMAND = 1, 3
 SUBCOMMAND, STRING, INTEGER, USER, ATTACHMENT = 1, 3, 4, 6, 11
 
 
-def message_problems(content, embeds, components):
+def message_problems(content, embeds, components, attachments=()):
     yield from _size("content", content, 0, 2000)
     yield from _size("embeds", embeds, 0, 10)
-    if not (content.strip() or embeds or components):
+    if not (content.strip() or embeds or components or attachments):
         yield "the message is empty"
     for embed in embeds:
         yield from _size("an embed's fields", embed.get("fields"), 0, 25)
@@ -37,6 +37,15 @@ def message_problems(content, embeds, components):
         if button["style"] not in (1, 2, 3, 4):
             yield "a button with a custom id has a link's style"
     yield from _custom_ids(buttons_in(components))
+
+
+def file_problems(body, files):
+    yield from _size("files", files, 1, 10)
+    yield from _size("attachments", body.get("attachments"), len(files), len(files))
+    for name, content in files:
+        yield from _size("a file", content, 1, 10 * 2**20)
+        if not re.fullmatch(r"[\w.-]+", name, re.ASCII):
+            yield f"Discord would rename {name!r}"
 
 
 def disturbances(body):
@@ -96,6 +105,8 @@ def spec_problems(method, route, body):
     if folder := os.environ.get("CLOZEBOT_TEST_DATA"):
         if isinstance(body, dict) and isinstance(body.get("recipient_id"), int):
             body = body | {"recipient_id": str(body["recipient_id"])}  # discord.py always sends this id as a number
+        if isinstance(body, dict) and body.get("attachments"):  # and a new file's place too
+            body = body | {"attachments": [file | {"id": str(file["id"])} for file in body["attachments"]]}
         validator = _validator(folder, method.lower(), route)
         if not validator.is_valid(body):
             error = best_match(validator.iter_errors(body))

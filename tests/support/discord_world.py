@@ -1,5 +1,6 @@
 """People in a server of the fake Discord, where the bot runs on the real discord.py."""
 
+import re
 from contextlib import asynccontextmanager
 
 import discord
@@ -27,11 +28,12 @@ class DiscordUser(Person):
         return self._fake.direct_channel(self.account)
 
     async def send_command(self, name, argument="", *, file=None, person=None):
-        given = {rules.STRING: argument, rules.INTEGER: argument, rules.ATTACHMENT: file}
-        given[rules.USER] = person and person.account
         options = self._fake.options_of("cloze", name)
-        values = {option["name"]: given[option["type"]] for option in options if given[option["type"]]}
-        return await self._fake.use_command(self.account, self.channel, "cloze", name, **values)
+        given = {rules.ATTACHMENT: file, rules.USER: person and person.account}
+        values = {option["name"]: given[option["type"]] for option in options if given.get(option["type"])}
+        values |= _in_fields(argument, options)
+        # Last first, since a client sends them in whatever order they were filled in.
+        return await self._fake.use_command(self.account, self.channel, "cloze", name, **dict(reversed(values.items())))
 
     async def open_form(self, argument=""):
         """Returns the interaction that holds the form."""
@@ -45,6 +47,14 @@ class DiscordUser(Person):
 
     async def send_form(self, passage, count):
         return await self._fake.submit(await self.open_form(), passage, count)
+
+    async def send_filled_form(self, action, **texts):
+        seen, opener = len(self.history), await self.send_press(action)
+        await until(lambda: opener.modal or self.history[seen:])
+        if not opener.modal:  # the machine is busy, and the bot had to defer
+            return await self.send_filled_form(self.history.pop().buttons["Open the form"], **texts)
+        fields = [label["component"] for label in opener.modal["components"]]
+        return await self._fake.submit(opener, *(texts.get(f["custom_id"], f.get("value") or "") for f in fields))
 
     async def send_message(self, text, **more):
         return await self._fake.say(self.account, self.direct_channel, text, **more)
@@ -63,6 +73,21 @@ class DiscordUser(Person):
         with_button = [message for message in visible if action in message.buttons.values()]
         here = [message for message in visible if message.channel is self.channel]
         return await self._fake.press(self.account, (with_button or here or visible)[0], action)
+
+
+def _in_fields(argument, options):
+    """What would be typed as one line elsewhere, put into the command's own fields."""
+    bare, *named = re.split(r"\b(\w+)=", argument)
+    values, words = dict(zip(named[::2], map(str.strip, named[1::2]), strict=True)), bare.split()
+    for option in options:
+        choices = [choice["value"] for choice in option.get("choices", [])]
+        fitting = [word for word in words if word in choices or (option["type"] == rules.INTEGER and word.isdecimal())]
+        if fitting:
+            words.remove(values.setdefault(option["name"], fitting[0]))
+    if words:
+        free = next(each for each in options if each["type"] == rules.STRING and not each.get("choices"))
+        values[free["name"]] = " ".join(words)
+    return values
 
 
 class DiscordWorld(World):
@@ -89,6 +114,10 @@ class DiscordWorld(World):
         return DiscordFront(self.fake.token)
 
     def _record(self, message):
+        if message.attachments:
+            for file in message.attachments:
+                self._people[message.reader].files[file["filename"]] = self.fake.files[file["id"]][0]
+            return
         seen = self._people[message.reader].history if message.reader else self.posts
         seen.append(Shown(" ".join(message.text.split()), message.buttons))
 

@@ -2,10 +2,11 @@
 
 import re
 import threading
+from dataclasses import replace
 
 from clozebot.bot.classroom.tokens import DAILY_LIMITS
 from clozebot.bot.conversation.toolbox import Toolbox
-from clozebot.tools import GAP, Category, ClozeTest, Item
+from clozebot.tools import GAP, Category, ClozeTest, InputError, Item, Suitability
 from clozebot.tools.cloze import Evidence, Judgement, Window
 
 PASSAGE = (
@@ -31,17 +32,18 @@ They were (3).
 Answers: 1. A 2. B 3. C
 """
 WRONG = ("zebra", "violin", "comet")
+SUGGESTED = ("golden", "sudden", "tiny")
+HARD = ("harvest", "complained")
 
 
-def make_test(text=PASSAGE, keys=tuple(CLUES), clues=CLUES, **fields):
-    """Blank the first use of each key. Gap n has its key at option n modulo 4."""
+def make_test(text=PASSAGE, keys=tuple(CLUES), clues=CLUES, options=4, **fields):
+    """Blank the first use of each key. Gap n has its key at option n, modulo the number of options."""
     gaps = []
     for number, key in enumerate(keys):
         text = re.sub(rf"\b{key}\b", GAP, text, count=1)
-        options = [*WRONG[: number % 4], key, *WRONG[number % 4 :]]
-        gaps.append(
-            Item(options=options, answer=number % 4, category=Category.INFERENCE_AMBIGUOUS, clue=clues.get(key, ""))
-        )
+        place = number % options
+        words = [*WRONG[:place], key, *WRONG[place : options - 1]]
+        gaps.append(Item(options=words, answer=place, category=Category.INFERENCE_AMBIGUOUS, clue=clues.get(key, "")))
     return ClozeTest(**{"id": "bees", "text": text, "gaps": gaps, **fields})
 
 
@@ -83,7 +85,7 @@ class StandInGenerator:
 
             return checker(changes)
 
-        def judge(tests, *, llm, progress):
+        def judge(tests, *, llm, cache, progress):
             who = {"judge": "llm", "model": llm.model, "prompt": "v2"} if llm else {"judge": "local"}
             return checker(
                 lambda item, test: {
@@ -95,7 +97,36 @@ class StandInGenerator:
                 }
             )(tests, progress=progress)
 
-        return Toolbox(self, solved("mlm"), solved("ngram"), judge, self.llm, self.daily_tokens)
+        editing = {"assess": self._assess, "suggest": self._suggest, "replace": self._replace, "add_gap": self._add_gap}
+        tools = Toolbox(self, solved("mlm"), solved("ngram"), judge, self.llm, self.daily_tokens, **editing)
+        return replace(tools, hard_words=lambda text, level: [(w, "B2") for w in HARD if w in text and level < "B2"])
+
+    def _assess(self, passage, *, progress):
+        self._work(progress)
+        words = len(passage.text.split())
+        excerpt = PASSAGE if PASSAGE in passage.text and words > 100 else ""
+        return Suitability(id="", words=words, usual_gaps=3, strong_items=3, excerpt=excerpt, strong_in_excerpt=3)
+
+    def _suggest(self, test, gap, *, level, progress):
+        self._work(progress)
+        return [word for word in SUGGESTED if word not in test.gaps[gap].options]
+
+    def _replace(self, test, gap, place, word, *, progress):
+        """Doubts a word that ends in -y."""
+        self._work(progress)
+        gaps, options = list(test.gaps), list(test.gaps[gap].options)
+        options[place] = word
+        doubts = (f"“{word}” may be right too.",) * word.endswith("y")
+        gaps[gap] = gaps[gap].model_copy(update={"options": tuple(options), "doubts": doubts})
+        return test.model_copy(update={"gaps": tuple(gaps)})
+
+    def _add_gap(self, test, word, *, level, progress):
+        self._work(progress)
+        if word not in test.text:
+            raise InputError(f"“{word}” is not in the passage.")
+        place = test.text.partition(word)[0].count(GAP)
+        gaps = (*test.gaps[:place], Item(options=(word, *WRONG), answer=0), *test.gaps[place:])
+        return test.model_copy(update={"text": test.text.replace(word, GAP, 1), "gaps": gaps})
 
     def _work(self, progress):
         self.calls += 1
@@ -105,12 +136,15 @@ class StandInGenerator:
         if self.error:
             raise self.error
 
-    def __call__(self, passage, count, *, level, llm, progress):
-        self.asked = {"count": count, "level": level, "llm": llm}
+    def __call__(self, passage, count, *, progress, **wishes):
+        self.passage, self.asked = passage, {"count": count, **wishes}
         self._work(progress)
         if self.real:
-            return self.real(passage, count, level=level, llm=llm, progress=progress)
+            return self.real(passage, count, progress=progress, **wishes)
         if self.test:
             return self.test
-        keys = [key for key in CLUES if key in passage.text][:count]
-        return make_test(passage.text, keys, title=passage.title, requested=count)
+        wanted = wishes["words"] or CLUES
+        keys = sorted((key for key in wanted if key in passage.text), key=passage.text.index)[:count]
+        absent = ", ".join(word for word in wishes["words"] if word not in keys)
+        note = f"Not in the passage: {absent}." if absent else None
+        return make_test(passage.text, keys, title=passage.title, requested=count, note=note, options=wishes["options"])

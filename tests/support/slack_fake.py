@@ -24,6 +24,7 @@ from slack_users import TEAM, Message, User, View
 
 MANIFEST = json.loads((Path(__file__).parents[2] / "bot/platforms/slack/data/manifest.json").read_bytes())
 _METHOD_SCOPES = {"chat.postMessage": "chat:write", "chat.update": "chat:write", "users.info": "users:read"}
+_METHOD_SCOPES |= dict.fromkeys(("files.getUploadURLExternal", "files.completeUploadExternal"), "files:write")
 _EVENT_SCOPES = {"app_mention": "app_mentions:read", "message.im": "im:history"}
 _TRIGGER_SECONDS = 3
 _URL_USES, _URL_SECONDS = 5, 30 * 60
@@ -75,6 +76,7 @@ class FakeSlack:
         """While it is clear, downloads and `users.info` hang."""
         self.may_answer.set()
         self._users, self._triggers, self._files, self._limited_until = {}, {}, {}, {}
+        self._uploads = {}
         self._typed_pairs, self._numbers, self._skipped_seconds = set(), itertools.count(1), 0
 
     @property
@@ -152,6 +154,7 @@ class FakeSlack:
         application.router.add_route("*", "/api/{method}", self._serve_api)
         application.router.add_post("/respond/{number}", self._serve_response_url)
         application.router.add_get("/files-pri/{id}", self._serve_file)
+        application.router.add_post("/upload/{id}", self._take_upload)
         application.router.add_get("/link", self.socket.accept)
         return application
 
@@ -187,7 +190,27 @@ class FakeSlack:
     async def _api_users_info(self, arguments):
         await self.may_answer.wait()
         user = self._known(arguments.get("user"))
-        return {"user": {"id": user.id, "team_id": user.team, "is_admin": user.is_admin, "is_owner": False}}
+        roles = {"is_admin": user.is_admin, "is_owner": False}
+        return {"user": {"id": user.id, "team_id": user.team, "tz": user.time_zone, **roles}}
+
+    async def _api_files_getuploadurlexternal(self, arguments):
+        if not (arguments.get("filename") and int(arguments.get("length", 0))):
+            raise Refused("invalid_arguments")
+        self._uploads[file_id := f"F{next(self._numbers)}"] = arguments["filename"], int(arguments["length"])
+        return {"file_id": file_id, "upload_url": f"{self.address}/upload/{file_id}"}
+
+    async def _api_files_completeuploadexternal(self, arguments):
+        channel = arguments.get("channel_id")
+        if not (reader := next((user for user in self._users.values() if user.direct_channel == channel), None)):
+            self.violations.append("a file was shared outside a direct message")
+            raise Refused("channel_not_found")
+        files = json.loads(arguments["files"])
+        for file in files:
+            name, length = self._uploads.pop(file["id"])
+            if len(self._files.get(file["id"], b"")) != length:
+                raise Refused("file_not_found")
+            reader.files[name] = self._files[file["id"]]
+        return {"files": files}
 
     async def _api_chat_postmessage(self, arguments):
         channel = arguments.get("channel", "")
@@ -248,6 +271,10 @@ class FakeSlack:
             self.refusals.append(str(error))
             return web.Response(status=404, text=str(error))
         return web.Response(text="ok")
+
+    async def _take_upload(self, request):
+        self._files[request.match_info["id"]] = await request.read()
+        return web.Response(text="OK")
 
     async def _serve_file(self, request):
         self._count("file")

@@ -57,6 +57,9 @@ class User:
         """All that was shown to them alone, edits and field errors included. A blank form is not."""
         self.on_seen = lambda seen: None
         self.modal = self.home = None
+        self.files = {}
+        """Those shared in their direct messages, by name."""
+        self.time_zone = "Europe/Berlin"
 
     @property
     def direct_messages(self):
@@ -83,6 +86,7 @@ class User:
             "team_id": self.installed_team,
             "channel_id": self.channel,
             "user_id": self.id,
+            "user_name": self.name,
             "trigger_id": self.slack.trigger(self),
             "response_url": self.slack.response_url(self, self.channel),
         }

@@ -14,6 +14,7 @@ class SlackPerson(Person):
         super().__init__(user.name)
         self.world, self.user = world, user
         user.on_seen = lambda seen: self.history.append(Shown(*seen))
+        self.files = user.files
 
     async def open_form(self, argument="", name="make"):
         await self.user.command(f"{name} {argument}".strip())
@@ -29,6 +30,11 @@ class SlackPerson(Person):
     async def send_form(self, passage, count):
         await self.open_form()
         await self.user.submit(passage=passage, count=count)
+
+    async def send_filled_form(self, action, **texts):
+        await self.user.press(action)
+        await until(lambda: self.user.has_form)
+        await self.user.submit(**texts)
 
     async def send_message(self, text):
         await self.user.message(text)

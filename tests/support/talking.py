@@ -1,6 +1,7 @@
 """A user who talks straight to the conversation core."""
 
 import asyncio
+import re
 
 from clozebot.bot.classroom.people import Member
 from clozebot.bot.conversation.requests import Channel, Command, Message, Press, Request, Submit
@@ -13,6 +14,7 @@ class User:
         self.conversation, self.is_admin = conversation, is_admin
         self.member = Member("test", workspace, name)
         self.is_personal, self.thread, self.screens, self.posts = is_personal, "", [], []
+        self.name, self.channel, self.told = name, "class", []
 
     @property
     def text(self):
@@ -29,6 +31,9 @@ class User:
         async def show(screen):
             assert len(screen.text) <= MAX_CHARACTERS
             assert len(screen.rows) <= 5 and all(len(row) <= 5 for row in screen.rows)
+            actions = [button.action for button in screen.buttons]
+            assert len(set(actions)) == len(actions) and all(len(action) <= 100 for action in actions)
+            assert all(len(button.label) <= 75 for button in screen.buttons)
             self.screens.append(screen)
 
         async def is_admin():
@@ -37,14 +42,16 @@ class User:
         async def post(screen):
             self.posts.append(screen)
 
-        channel = None if self.is_personal else Channel("class", post, self.thread)
-        await self.conversation.handle(
-            Request(self.member, event, show, is_admin, channel=channel, is_personal=self.is_personal)
-        )
+        async def tell(member, screen):
+            self.told.append((member.user, screen.text))
+
+        channel = None if self.is_personal else Channel(self.channel, post, self.thread)
+        place = {"channel": channel, "is_personal": self.is_personal}
+        await self.conversation.handle(Request(self.member, event, show, is_admin, name=self.name, tell=tell, **place))
         return self.text if self.screens else ""
 
-    async def command(self, name, argument="", upload=None):
-        return await self.send(Command(name, argument, upload))
+    async def command(self, name, argument="", upload=None, person=None):
+        return await self.send(Command(name, argument, upload, person))
 
     async def say(self, text):
         return await self.send(Message(text))
@@ -56,6 +63,16 @@ class User:
         for label in labels:
             await self.send(Press(self.action(label)))
         return self.text
+
+    async def fill_in(self, label, **texts):
+        """Press the button that opens a form, and submit it with these fields typed in."""
+        await self.press(label)
+        form = self.screens[-1].form
+        return await self.send(Submit(form.action, {field.name: field.value for field in form.fields} | texts))
+
+    async def choose(self, word):
+        """Answer with this option, whichever letter it has."""
+        return await self.press(re.search(rf"^([A-E])  {word}$", self.text, re.MULTILINE)[1])
 
     async def make(self, passage=PASSAGE, count="3"):
         return await self.send(Submit("make", {"passage": passage, "count": count}))

@@ -11,6 +11,7 @@ from rich.console import Console
 from clozebot.bot.conversation.requests import Message, Press
 from clozebot.bot.platforms.terminal import Terminal
 from clozebot.bot.platforms.terminal.drawing import keys_for
+from talking import until
 from worlds import Person, Shown, World
 
 
@@ -22,7 +23,7 @@ class Typist(Person):
         self.world, self._is_admin = world, is_admin
         self._output = io.StringIO()
         self._typed = asyncio.Queue()
-        self._terminal, self._keys = None, {}
+        self._terminal, self._keys, self._form = None, {}, None
 
     async def line(self, prompt):
         return await self._typed.get()
@@ -32,6 +33,8 @@ class Typist(Person):
     async def handle(self, request):
         async def show(screen):
             shown = await self._printed(request.show, screen)
+            self.files |= {file.name: Path(file.name).read_bytes() for file in screen.files}  # noqa: ASYNC240
+            self._form = screen.form
             if not screen.form:
                 self.history.append(shown)
             if not (screen.is_refusal or screen.is_progress):
@@ -50,6 +53,11 @@ class Typist(Person):
 
     async def send_form(self, passage, count):
         self._type("/make", passage, count)
+
+    async def send_filled_form(self, action, **texts):
+        await self.send_press(action)
+        form = await until(lambda: self._form)
+        self._type(*(texts.get(field.name, "") for field in form.fields if not field.value))
 
     async def send_message(self, text):
         self._type(text)
@@ -90,6 +98,8 @@ class Typist(Person):
 
 
 class TerminalWorld(World):
+    has_direct_messages = False
+
     def __init__(self, database_path, generator):
         super().__init__(database_path, generator)
         self._people, self._tasks, self._open = [], [], AsyncExitStack()

@@ -1,10 +1,13 @@
 """What the shared scenarios need from a platform: a running bot, and people who use it as they really would."""
 
 import asyncio
+import re
+import sqlite3
 from abc import ABC, abstractmethod
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from typing import NamedTuple
 
+from clocks import Clock
 from clozebot.bot.agent import conversation_with_agent
 from clozebot.bot.conversation.jobs import JobQueue
 from clozebot.bot.platforms.service import serve
@@ -32,6 +35,8 @@ class Person(ABC):
         self.name = name
         self.history: list[Shown] = []
         """All that was shown to this person alone, edits included."""
+        self.files: dict[str, bytes] = {}
+        """All that was sent to this person alone."""
 
     @property
     def screen(self):
@@ -44,6 +49,10 @@ class Person(ABC):
     @abstractmethod
     async def send_form(self, passage, count):
         """Open the form with the make command, fill it in and submit it."""
+
+    @abstractmethod
+    async def send_filled_form(self, action, **texts):
+        """Press the button that opens a form, and submit it with these fields typed in and the others as they are."""
 
     @abstractmethod
     async def send_message(self, text):
@@ -73,6 +82,17 @@ class Person(ABC):
     async def make(self, passage=PASSAGE, count="3", *, wait=True):
         return await self.answer_to(self.send_form(passage, count), wait=wait)
 
+    async def fill_in(self, label, **texts):
+        return await self.answer_to(self.send_filled_form(self.screen.buttons[label], **texts))
+
+    async def choose(self, word):
+        """Answer with this option, whichever letter it has."""
+        return await self.press(re.search(rf"\b([A-E]) {word}\b", self.screen.text.rpartition("Which word")[2])[1])
+
+    async def received(self, *names):
+        await until(lambda: self.files.keys() >= set(names))
+        return [self.files[name] for name in names]
+
     async def paste(self, text):
         return await self.answer_to(self.send_message(text))
 
@@ -97,11 +117,13 @@ class World(ABC):
     """A bot with a real store, on one platform."""
 
     patience_seconds = 10
+    has_direct_messages = True
 
     def __init__(self, database_path, generator):
         self.database_path, self.generator = database_path, generator
         self.posts: list[Shown] = []
         """All that a whole channel could see, edits included."""
+        self.clock = Clock()
         self._bot = None
 
     @abstractmethod
@@ -122,7 +144,7 @@ class World(ABC):
 
     @asynccontextmanager
     async def conversation(self):
-        async with open_store(self.database_path) as store:
+        async with open_store(self.database_path, self.clock) as store:
             yield conversation_with_agent(store, self.generator.toolbox, JobQueue(report_seconds=0.05))
 
     async def start(self):
@@ -143,3 +165,9 @@ class World(ABC):
     async def restart(self):
         await self.stop()
         await self.start()
+
+
+def departures(database_path):
+    """The workspaces whose data waits to be deleted."""
+    with closing(sqlite3.connect(database_path)) as connection:
+        return [workspace for (workspace,) in connection.execute("SELECT workspace FROM departures")]

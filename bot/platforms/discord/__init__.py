@@ -25,6 +25,7 @@ INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True)
 PERMISSIONS = discord.Permissions(
     view_channel=True, send_messages=True, send_messages_in_threads=True, embed_links=True
 )
+_PERSONAL = "user-"
 _AUTHENTICATION_FAILED = 4004
 _BAD_TOKEN = "Discord refuses CLOZEBOT_DISCORD_TOKEN. Reset the token on the Developer Portal's Bot page, and copy it."
 _MAY_NOT_POST = (
@@ -48,19 +49,19 @@ class DiscordFront:
 
     async def run(self, conversation: Conversation) -> None:
         client = self._listener = _Listener(conversation)
-
-        async def tell_member(member: Member, screen: Screen) -> None:
-            await DirectReply(client, int(member.user)).show(screen)
-
         async with self._logged_in(client) as application:
             await sync_commands(client, application.id)
             log.info("Discord: logged in. Invite the bot with %s", _invite_link(application))
-            client.tasks.start(conversation.report_interrupted(NAME, COMMAND_PREFIX, tell_member))
+            client.tasks.start(conversation.upkeep.report_interrupted(NAME, COMMAND_PREFIX, client.tell))
             try:
                 await client.connect()
             finally:
                 client.is_online = False
                 await client.tasks.finish()
+
+    async def tell(self, member: Member, screen: Screen) -> None:
+        if self._listener:
+            await self._listener.tell(member, screen)
 
     async def check(self) -> str:
         async with self._logged_in(discord.Client(intents=INTENTS)) as application:
@@ -95,10 +96,28 @@ class _Listener(discord.Client):
         self.tasks = Tasks()
         self.is_online = False
 
+    async def tell(self, member: Member, screen: Screen) -> None:
+        await DirectReply(self, int(member.user)).show(screen)
+
     async def on_connect(self) -> None:
+        """READY lists every server, also those in an outage, so any other has removed the bot."""
+        self.is_online = True
+        upkeep = self._conversation.upkeep
+        known = {workspace for workspace in await upkeep.workspaces(NAME) if not workspace.startswith(_PERSONAL)}
+        present = {str(server.id) for server in self.guilds}
+        await upkeep.present_in(NAME, present)
+        await upkeep.removed_from(NAME, known - present)
+
+    async def on_resumed(self) -> None:
         self.is_online = True
 
-    on_resumed = on_connect
+    async def on_guild_join(self, server: discord.Guild) -> None:
+        await self._conversation.upkeep.present_in(NAME, [str(server.id)])
+
+    on_guild_available = on_guild_join  # which is what discord.py calls a join soon after connecting
+
+    async def on_guild_remove(self, server: discord.Guild) -> None:
+        await self._conversation.upkeep.removed_from(NAME, [str(server.id)])
 
     async def on_disconnect(self) -> None:
         self.is_online = False
@@ -120,6 +139,8 @@ class _Listener(discord.Client):
             self._channel(interaction.guild_id, interaction.channel_id, interaction.app_permissions.embed_links),
             is_personal=interaction.guild_id is None,
             event_id="" if isinstance(event, Press) else str(interaction.id),
+            name=interaction.user.display_name,
+            tell=self.tell,
         )
         self.tasks.start(acknowledged(self._conversation.handle(request), reply.acknowledge))
 
@@ -141,6 +162,7 @@ class _Listener(discord.Client):
             self._channel(server, message.channel.id),
             is_personal=is_direct,
             event_id=str(message.id),
+            tell=self.tell,
         )
         self.tasks.start(self._conversation.handle(request))
 
@@ -170,4 +192,4 @@ def _mentions_bot(message: discord.Message) -> bool:
 
 
 def _member(server: int | None, user: int) -> Member:
-    return Member(NAME, f"user-{user}" if server is None else str(server), str(user))
+    return Member(NAME, f"{_PERSONAL}{user}" if server is None else str(server), str(user))

@@ -23,7 +23,7 @@ def definitions() -> list[Any]:
         {
             "type": discord.AppCommandOptionType.subcommand.value,
             "name": info.name,
-            "description": info.summary,
+            "description": f"{'For teachers: ' * info.is_for_teachers}{info.summary}",
             "options": [_option(option) for option in info.options],
         }
         for info in COMMANDS

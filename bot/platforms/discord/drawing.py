@@ -1,5 +1,6 @@
 """Screens as Discord embeds, buttons and modals. Text goes in embeds, which neither ping nor preview links."""
 
+import io
 import re
 from typing import TypedDict
 
@@ -41,6 +42,10 @@ def draw(screen: Screen) -> Drawn:
             view.add_item(ui.Button(label=button.label, custom_id=button.action, style=style, row=number))
     view.stop()  # so that discord.py keeps nothing in memory: presses arrive through on_interaction
     return {"embeds": [discord.Embed(description=text, colour=colour) for text in texts if text], "view": view}
+
+
+def draw_files(screen: Screen) -> list[discord.File]:
+    return [discord.File(io.BytesIO(file.content), file.name) for file in screen.files]
 
 
 def draw_form(form: Form) -> ui.Modal:

@@ -5,6 +5,7 @@ from typing import Any
 
 import discord
 
+from clozebot.bot.conversation.commands import argument_from
 from clozebot.bot.conversation.requests import Command, Event, Message, Person, Press, Shared, Submit, Upload
 from clozebot.bot.platforms.front import NETWORK_ERRORS
 from clozebot.tools.errors import InputError
@@ -27,10 +28,12 @@ def event_for(interaction: discord.Interaction) -> Event | None:
         case discord.InteractionType.application_command:
             [subcommand] = data["options"]
             typed = (discord.AppCommandOptionType.string.value, discord.AppCommandOptionType.integer.value)
-            words = [str(option["value"]) for option in subcommand.get("options", []) if option["type"] in typed]
+            values = {
+                each["name"]: str(each["value"]) for each in subcommand.get("options", []) if each["type"] in typed
+            }
             users = resolved.get("users", {}).values()
             person = next((Person(user["id"], user.get("global_name") or user["username"]) for user in users), None)
-            return Command(subcommand["name"], " ".join(words), upload, person)
+            return Command(subcommand["name"], argument_from(subcommand["name"], values), upload, person)
     return None
 
 

@@ -8,8 +8,8 @@ from http import HTTPStatus
 import discord
 
 from clozebot.bot.conversation.home import undelivered
-from clozebot.bot.conversation.screens import Screen
-from clozebot.bot.platforms.discord.drawing import draw, draw_form
+from clozebot.bot.conversation.screens import Screen, block
+from clozebot.bot.platforms.discord.drawing import draw, draw_files, draw_form
 from clozebot.bot.platforms.front import COMMAND_PREFIX, NETWORK_ERRORS
 
 log = logging.getLogger(__name__)
@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 SEND_ERRORS = (discord.HTTPException, *NETWORK_ERRORS)
 _ALREADY_ACKNOWLEDGED = 40060
 _UNKNOWN_MESSAGE = 10008
+_NO_UPLOAD = "Discord did not take the file. Try again, and check that Attach Files is allowed in this channel."
 
 
 class InteractionReply:
@@ -51,6 +52,19 @@ class InteractionReply:
                 _log_refusal("a reply", error)
                 direct = DirectReply(self._interaction.client, self._interaction.user.id)
                 await direct.show(undelivered(screen, COMMAND_PREFIX))
+        else:
+            if screen.files:
+                await self._send_files(screen)
+
+    async def _send_files(self, screen: Screen) -> None:
+        """In a message of their own, which the next press leaves alone."""
+        followup = self._interaction.followup
+        try:
+            await followup.send(files=draw_files(screen), ephemeral=self._in_server)
+        except SEND_ERRORS as error:
+            _log_refusal("a file", error)
+            with suppress(*SEND_ERRORS):
+                await followup.send(**draw(Screen([block(_NO_UPLOAD)])), ephemeral=self._in_server)
 
     def _spares_source(self, screen: Screen) -> bool:
         """A refusal goes below the pressed message, unless that message now shows this request's progress."""
@@ -97,6 +111,8 @@ class DirectReply:
             else:
                 channel = await self._client.create_dm(self._user)
                 self._sent = await channel.send(**draw(screen))
+            if screen.files:
+                await self._sent.channel.send(files=draw_files(screen))
         except SEND_ERRORS as error:
             _log_refusal("a direct message", error)
 

@@ -32,6 +32,7 @@ PING_SECONDS = 5.0
 TOKEN_CHECK_SECONDS = 30.0
 _BOT_TOKEN = "CLOZEBOT_SLACK_BOT_TOKEN", "Install the app, and copy its Bot User OAuth Token (xoxb-…)."
 _APP_TOKEN = "CLOZEBOT_SLACK_APP_TOKEN", "Make an App-Level Token (xapp-…) with the connections:write scope."
+_UNINSTALLED = "account_inactive"
 _REFUSALS = (
     "account_inactive invalid_auth missing_scope not_allowed_token_type not_authed token_expired token_revoked".split()
 )
@@ -58,16 +59,27 @@ class SlackFront:
         return session is not None and not session.closed
 
     async def run(self, conversation: Conversation) -> None:
-        identity, url = await self._identity(), await self._socket_url()
+        try:
+            await self._run(conversation)
+        except SetupError as error:
+            # The only sign of a removal that happened while the bot was stopped.
+            if error.__cause__ and reason(error.__cause__) == _UNINSTALLED:
+                await conversation.upkeep.removed_from(NAME, await conversation.upkeep.workspaces(NAME))
+            raise
+
+    async def tell(self, member: Member, screen: Screen) -> None:
+        await tell(self._client, member.user, screen)
+
+    async def _run(self, conversation: Conversation) -> None:
+        identity = await self._identity()
+        await conversation.upkeep.present_in(NAME, [identity["team_id"]])
+        url = await self._socket_url()
         if missing := _missing_scopes(identity):
             log.warning("%s", missing)
 
         async def authorize() -> AuthorizeResult:
             """Known already. By default Bolt asks Slack during the first request's 3 s."""
             return AuthorizeResult.from_auth_test_response(bot_token=self._client.token, auth_test_response=identity)
-
-        async def tell_member(member: Member, screen: Screen) -> None:
-            await tell(self._client, member.user, screen)
 
         # Bolt sends nothing itself, and warns at each start if its client has a token besides `authorize`.
         idle_client = AsyncWebClient(base_url=self._client.base_url)
@@ -80,7 +92,7 @@ class SlackFront:
         handler.client.wss_uri = url
         handler.client.message_listeners.append(self._notice_greeting)
         try:
-            tasks.start(conversation.report_interrupted(NAME, COMMAND_PREFIX, tell_member))
+            tasks.start(conversation.upkeep.report_interrupted(NAME, COMMAND_PREFIX, self.tell))
             tasks.start(handler.connect_async())  # type: ignore[no-untyped-call]
             while True:  # the SDK reconnects by itself, but would try a revoked token or a spent address for ever
                 await asyncio.sleep(TOKEN_CHECK_SECONDS)

@@ -8,7 +8,7 @@ import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from clozebot.bot.conversation.commands import parse_command
+from clozebot.bot.conversation.commands import OptionKind, parse_command, takes
 from clozebot.bot.conversation.requests import Command, Person, Submit, Upload
 from clozebot.bot.conversation.screens import Field, FieldKind, Form
 from clozebot.bot.platforms.front import NETWORK_ERRORS
@@ -37,7 +37,7 @@ def _as_typed(reference: re.Match[str]) -> str:
 
 def command_for(text: str) -> Command:
     command = parse_command(plain(text))
-    if command.name == "teachers" and (user := _USER.search(text)):
+    if takes(command, OptionKind.PERSON) and (user := _USER.search(text)):
         return parse_command(plain(_USER.sub("", text)))._replace(person=Person(user[1], plain(user[2] or user[1])))
     return command
 

@@ -23,6 +23,7 @@ from clozebot.bot.platforms.slack.replies import (
     Reply,
     post,
     reason,
+    tell,
 )
 from clozebot.tools.errors import ClozebotError
 
@@ -45,7 +46,7 @@ class Listeners:
         await ack()
         origin = Origin(body["channel_id"], body["response_url"])
         reply = EphemeralReply(self._client, body["user_id"], origin, body["trigger_id"])
-        self._start(context, reply, command_for(body["text"]))
+        self._start(context, reply, command_for(body["text"]), name=body.get("user_name", ""))
 
     async def _press(self, ack: AsyncAck, body: Json, context: AsyncBoltContext) -> None:
         await ack()
@@ -59,7 +60,7 @@ class Listeners:
             reply = HomeReply(self._client, user, Origin(), body["trigger_id"])
         else:
             reply = ModalReply(self._client, user, body["view"])
-        self._start(context, reply, Press(body["actions"][0].get("value", "")))
+        self._start(context, reply, Press(body["actions"][0].get("value", "")), name=body["user"].get("username", ""))
 
     async def _submit(self, ack: AsyncAck, body: Json, context: AsyncBoltContext) -> None:
         reply = ModalReply(self._client, body["user"]["id"], body["view"], ack)
@@ -78,7 +79,9 @@ class Listeners:
         if event.get("bot_id") or event.get("subtype") not in (None, "file_share"):
             return
         message = Message(plain(event.get("text", "")), upload_in(self._client, event.get("files", [])))
-        if event["type"] == "app_home_opened" and event.get("tab") == "home":
+        if event["type"] == "app_uninstalled":
+            self._tasks.start(self._conversation.upkeep.removed_from(NAME, [body["team_id"]]))
+        elif event["type"] == "app_home_opened" and event.get("tab") == "home":
             self._start(context, HomeReply(self._client, user, Origin()), Command("help"), body["event_id"])
         elif event["type"] == "app_mention":
             origin = Origin(event["channel"], thread=event.get("thread_ts"))
@@ -86,14 +89,31 @@ class Listeners:
         elif event["type"] == "message" and event["channel_type"] == "im":
             self._start(context, DirectReply(self._client, user, Origin()), message, body["event_id"])
 
-    def _start(self, context: AsyncBoltContext, reply: Reply, event: Event, event_id: str = "") -> None:
+    def _start(self, context: AsyncBoltContext, reply: Reply, event: Event, event_id: str = "", name: str = "") -> None:
         # The workspace that installed the app. In a shared channel, a payload's own `team` may be a guest's.
         member, origin = Member(NAME, str(context.team_id), reply.user), reply.origin
         send = partial(post, self._client, origin)
         channel = None if _is_direct(origin) else Channel(origin.channel, send, origin.thread or "")
-        is_admin = partial(self._is_admin, member)
-        request = Request(member, event, reply.show, is_admin, COMMAND_PREFIX, channel, event_id=event_id)
+        request = Request(
+            member,
+            event,
+            reply.show,
+            partial(self._is_admin, member),
+            COMMAND_PREFIX,
+            channel,
+            event_id=event_id,
+            name=name,
+            time_zone=partial(self._time_zone, member),
+            tell=lambda other, screen: tell(self._client, other.user, screen),
+        )
         self._tasks.start(reply.during(self._conversation.handle(request)))
+
+    async def _time_zone(self, member: Member) -> str | None:
+        try:
+            zone: str | None = (await self._client.users_info(user=member.user))["user"].get("tz")
+        except SEND_ERRORS:
+            return None
+        return zone
 
     async def _is_admin(self, member: Member) -> bool:
         try:

@@ -7,18 +7,18 @@ import logging
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from slack_bolt.context.ack.async_ack import AsyncAck
-from slack_sdk.errors import SlackApiError
+from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from clozebot.bot.conversation.home import undelivered
-from clozebot.bot.conversation.screens import Screen, block
+from clozebot.bot.conversation.screens import File, Screen, block, note, with_opening
 from clozebot.bot.platforms.front import COMMAND_PREFIX, NETWORK_ERRORS, acknowledged
 from clozebot.bot.platforms.slack import drawing
 from clozebot.bot.platforms.slack.incoming import form_in
@@ -84,6 +84,20 @@ async def tell(client: AsyncWebClient, user: str, screen: Screen) -> None:
         log.warning("Slack refused a direct message (%s)", reason(error))
 
 
+async def send_files(client: AsyncWebClient, user: str, files: Sequence[File]) -> str:
+    """A private channel message cannot hold a file, so they go to a direct message. Returns what to tell the user."""
+    try:
+        # An upload needs the conversation's id, and this gets it without the scope for conversations.open.
+        opening = await client.chat_postMessage(channel=user, **drawing.message(Screen([block("Your files follow…")])))
+        uploads = [{"file": file.content, "filename": file.name, "title": file.name} for file in files]
+        await client.files_upload_v2(channel=opening["channel"], file_uploads=uploads)
+    except (SlackRequestError, *SEND_ERRORS) as error:
+        log.warning("Slack refused a file (%s)", why := reason(error))
+        advice = "An admin has to apply the app's new manifest, and install it again."
+        return f"Slack did not take the files ({why}). {advice if why == 'missing_scope' else 'Try again.'}"
+    return "The files are in my direct messages with you."
+
+
 class Reply(ABC):
     def __init__(self, client: AsyncWebClient, user: str, origin: Origin, trigger: str = "") -> None:
         self.origin = origin
@@ -105,6 +119,8 @@ class Reply(ABC):
         if screen.is_progress:
             self._progress_changed.set()
             return
+        if screen.files:
+            screen = with_opening(screen, note(await send_files(self._client, self.user, screen.files)))
         try:
             async with self._drawing:  # or progress that is on its way could land on top
                 if not await self._open_form(screen):
@@ -198,7 +214,7 @@ class ModalReply(Reply):
 
     async def _acknowledge(self) -> None:
         if self._ack:
-            await self._draw(Screen([block("Reading the passage…")]))
+            await self._draw(Screen([block("Working on it…")]))
 
     async def _draw(self, screen: Screen) -> None:
         ack, self._ack = self._ack, None

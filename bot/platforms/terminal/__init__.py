@@ -4,22 +4,28 @@ import asyncio
 import os
 import re
 from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations_with_replacement
 from pathlib import Path
 
 from rich.console import Console
+from tzlocal import get_localzone
 
 from clozebot.bot.classroom.people import Member
-from clozebot.bot.conversation.commands import COMMANDS, is_command, parse_command
+from clozebot.bot.classroom.recipes import recipe_fields
+from clozebot.bot.conversation.commands import OptionKind, is_command, parse_command, takes
 from clozebot.bot.conversation.core import Conversation
 from clozebot.bot.conversation.requests import Channel, Command, Event, Message, Person, Press, Request, Submit, Upload
-from clozebot.bot.conversation.screens import Button, FieldKind, Form, Screen
+from clozebot.bot.conversation.screens import Button, FieldKind, Form, Screen, note
 from clozebot.bot.platforms.terminal.drawing import draw, keys_for
 from clozebot.bot.platforms.terminal.keyboard import Keyboard
+from clozebot.bot.platforms.terminal.saving import save_here
 from clozebot.bot.status_line import StatusLine
 from clozebot.tools.formats.passages import read_file
 
 _QUIT = ("/quit", "/exit", "quit", "exit", "q")
-_MAX_PATH_CHARACTERS = 255
+_MAX_ARGUMENT_CHARACTERS = 600
+_FILE_NAME = re.compile(r".{0,250}\w\.\w{2,5}['\"]?")
 _MAX_SLIP_CHARACTERS = 3
 
 
@@ -29,7 +35,7 @@ class Terminal:
     ) -> None:
         self._conversation, self._console, self._keyboard = conversation, console, keyboard
         self._member = Member("terminal", "local", user.strip().casefold())
-        self._is_teacher = is_teacher
+        self._name, self._is_teacher = user.strip(), is_teacher
         self._screen = Screen([])
         self._status = StatusLine(console)
 
@@ -50,8 +56,16 @@ class Terminal:
 
     async def send(self, event: Event) -> None:
         try:
-            channel = Channel("terminal", self._post)
-            await self._conversation.handle(Request(self._member, event, self._show, self._is_admin, channel=channel))
+            request = Request(
+                self._member,
+                event,
+                self._show,
+                self._is_admin,
+                channel=Channel("terminal", self._post),
+                name=self._name,
+                time_zone=_local_zone,
+            )
+            await self._conversation.handle(request)
         finally:
             self._status.close()
 
@@ -68,6 +82,8 @@ class Terminal:
             return
         self._status.close()
         stays = screen.is_refusal and bool(self._screen.buttons)
+        if screen.files:
+            screen = replace(screen, blocks=[*screen.blocks, note(await asyncio.to_thread(save_here, screen.files))])
         if not screen.form:
             draw(self._console, screen, with_buttons=not stays)
         if not stays:
@@ -97,28 +113,41 @@ class Terminal:
             if field.kind is FieldKind.PARAGRAPHS:
                 values[field.name] = await self._keyboard.paragraphs(field.label)
             elif field.kind is FieldKind.LINE:
-                values[field.name] = field.value or await self._keyboard.line(f"{field.label}: ")
+                is_settled = field.value or field.is_extra
+                values[field.name] = field.value if is_settled else await self._keyboard.line(f"{field.label}: ")
             elif not any(values.values()) and (path := await self._keyboard.line(f"{field.label}: ")):
                 upload = _upload(path)
         return Submit(form.action, values, upload)
 
 
+async def _local_zone() -> str | None:
+    return getattr(get_localzone(), "key", None)
+
+
 def _with_file(command: Command) -> Command:
-    """`/make 8 story.pdf`, `/make story.pdf 8` and `/make story.pdf` name a file where a chat would attach one."""
-    takes_file = any(info.takes_file for info in COMMANDS if info.name == command.name != "ask")
-    if not takes_file or len(command.argument) > _MAX_PATH_CHARACTERS:
+    """`/make 8 B1 story.pdf` and `/make story.pdf 8` name a file where a chat would attach one."""
+    if not takes(command, OptionKind.FILE) or command.name == "ask" or len(command.argument) > _MAX_ARGUMENT_CHARACTERS:
         return command
-    named = re.fullmatch(r"(?:(\d+)\s+)?(.*?)(?:\s+(\d+))?", command.argument)
-    if named and (_is_file(named[2]) or re.search(r"\w\.\w{2,5}['\"]?$", named[2])):
-        return Command(command.name, named[1] or named[3] or "", _upload(named[2]))
+    words = list(re.finditer(r"\S+", typed := command.argument))
+    # A file's name can hold spaces, so the longest run of words that names one is taken.
+    runs = [(first.start(), last.end()) for first, last in combinations_with_replacement(words, 2)]
+    runs = [(start, end) for start, end in runs if recipe_fields(f"{typed[:start]} {typed[end:]}") is not None]
+    existing = [run for run in runs if _is_file(typed[slice(*run)])]
+    misspelt = [run for run in runs if _FILE_NAME.fullmatch(typed[slice(*run)])]
+    if run := max(existing, key=_length, default=None) or min(misspelt, key=_length, default=None):
+        return Command(command.name, f"{typed[: run[0]]} {typed[run[1] :]}".strip(), _upload(typed[slice(*run)]))
     return command
+
+
+def _length(run: tuple[int, int]) -> int:
+    return run[1] - run[0]
 
 
 def _with_person(command: Command) -> Command:
     """`/teachers add Ben` names the user whom `--as Ben` picks."""
     change, _, name = command.argument.partition(" ")
-    if command.name == "teachers" and (name := name.strip().removeprefix("@")):
-        return Command("teachers", change, person=Person(name.casefold(), name))
+    if takes(command, OptionKind.PERSON) and (name := name.strip().removeprefix("@")):
+        return Command(command.name, change, person=Person(name.casefold(), name))
     return command
 
 

@@ -1,0 +1,1 @@
+"""What only teachers do: drafts, editing, assignments, reports and files."""
