@@ -20,7 +20,9 @@ from clozebot.tools.formats.limits import MIN_WORDS
 from clozebot.tools.llm import LLM, LLMError
 
 _BOT_NAME = re.compile(r"^\s*(?:<@[!&]?\w+>|@\w+)[\s,:]*")
-_NO_AGENT = f"I follow commands and buttons. A text of under {MIN_WORDS} words is too short to make a test from."
+_NO_AGENT = (
+    f"I follow buttons, and the commands in {{}}help. A text of under {MIN_WORDS} words is too short for a test."
+)
 
 
 class Agent(Protocol):
@@ -40,7 +42,8 @@ class Asking:
         # Kept first, so that nothing has to be pasted again whatever the LLM does.
         offer = await self.offer(request, parts.material, upload) if upload or parts.material else None
         if not (self.agent and parts.request):
-            return offer or with_opening(await home(self._store, request), note(_NO_AGENT if parts.request else ""))
+            remark = _NO_AGENT.format(request.command_prefix) if parts.request else ""
+            return offer or with_opening(await home(self._store, request, is_brief=bool(remark)), note(remark))
         try:
             return await self._ask(self.agent, request, parts.request, offer)
         except LLMError as error:

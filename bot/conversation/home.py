@@ -1,9 +1,10 @@
 """The first screen, which is also the help, and the screens that lead to it."""
 
+from clozebot.bot.classroom.dates import due_with_zone
 from clozebot.bot.conversation.commands import COMMANDS
 from clozebot.bot.conversation.passage_view import name_of
 from clozebot.bot.conversation.requests import Request
-from clozebot.bot.conversation.screens import Block, Screen, as_lines, block, button, heading, strong
+from clozebot.bot.conversation.screens import Block, Screen, as_lines, block, button, heading, in_rows, strong
 from clozebot.bot.store import Store
 from clozebot.bot.store.orders import Order
 from clozebot.tools.formats.plain_text import plural
@@ -15,6 +16,11 @@ async def home(store: Store, request: Request, *, is_brief: bool = False) -> Scr
     if quiz := await store.quizzes.unfinished(request.member):
         blocks.append(block(f"You have answered {len(quiz.choices)} of {len(quiz.asked)} in “{name_of(quiz.test)}”."))
         unfinished.append(button("Resume", "next", quiz.id, primary=True))
+    waiting = await store.assignments.waiting_for(request.member, request.channel.id if request.channel else "")
+    if posted := waiting and await store.tests.get(request.member, waiting):
+        due_at = f", due {due_with_zone(posted.terms.due)}" if posted.terms and posted.terms.due else ""
+        blocks.append(block(f"Your class has “{name_of(posted.test)}”{due_at}."))
+        unfinished.append(button("Start it", "start", posted.id, primary=not quiz))
     if order := await store.orders.unfilled(request.member):
         blocks.append(block(f"Your test from “{name_of(order.passage)}” is not made yet."))
         unfinished.append(button("Finish making it", "generate", order.id, order.gaps or 0))
@@ -27,12 +33,12 @@ async def home(store: Store, request: Request, *, is_brief: bool = False) -> Scr
     if check_id := await store.checks.newest_id(request.member):
         unfinished.append(button("My last checked test", "checked", check_id, 0))
     menu = [
-        button("Practice", "practice", primary=not quiz),
+        button("Practice", "practice", primary=not (quiz or posted)),
         button("Make a test", "make"),
         button("Tests", "tests"),
         button("My stats", "stats"),
     ]
-    return Screen(blocks, [unfinished, menu])
+    return Screen(blocks, [*in_rows(unfinished), menu])
 
 
 def _help(request: Request) -> list[Block]:

@@ -19,7 +19,7 @@ class Objecting:
 
     async def form(self, request: Request, quiz_id: str, gap: int) -> Screen:
         await self._quiz(request, quiz_id, gap)
-        field = Field("comment", "What is wrong with it? (optional)", FieldKind.LINE)
+        field = Field("comment", "What is wrong? (sent with your name)", FieldKind.LINE)
         form = Form(f"Report item {gap + 1}", f"object:{quiz_id}:{gap}", [field])
         return asking_for(form, "Your teacher will see your name, your answer and your words.")
 
@@ -28,7 +28,8 @@ class Objecting:
         comment = "".join(filter(str.isprintable, " ".join(comment.split())))
         if len(comment) > _COMMENT_CHARACTERS:
             raise InputError(f"Say it in at most {_COMMENT_CHARACTERS} characters.")
-        if author := await self._store.objections.add(request.member, quiz.test_id, gap, comment):
+        author = await self._store.objections.add(request.member, quiz.test_id, gap, comment)
+        if author and request.tell:
             words = f"A student has reported item {gap + 1} of “{name_of(quiz.test)}”. "
             await request.tell(author, Screen([block(f"{words}{request.command_prefix}help in the class shows it.")]))
         words = (

@@ -124,15 +124,15 @@ def summary(quiz: Quiz) -> Screen:
     if void := [f"({gap + 1})" for gap in quiz.asked if gap not in quiz.counted]:
         blocks.append(note(f"Voided by your teacher, and not counted: {listed(void)}."))
     if quiz.misses and not quiz.is_retry:
-        blocks.append(note("Your misses come back for review from tomorrow."))
+        blocks.append(note("Each miss comes back for review, from a day after you made it."))
     return Screen(blocks, [buttons])
 
 
 def handed_in(quiz: Quiz) -> Screen:
     words = f"All {plural(len(quiz.choices), 'answer')} are saved. " if len(quiz.choices) > 1 else "It is saved. "
     words += f"Your score and the answers are held until {quiz.terms.closing if quiz.terms else 'it closes'}."
-    blocks = [heading(f"Handed in · {name_of(quiz.test)}"), block(f"{words} Then press Start again to see them.")]
-    return Screen(blocks, [[_MENU]])
+    blocks = [heading(f"Handed in · {name_of(quiz.test)}"), block(f"{words} The test's Start button then shows them.")]
+    return Screen(blocks, [[button("Check for my results", "next", quiz.id), _MENU]])
 
 
 def paused() -> Screen:

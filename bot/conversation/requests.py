@@ -98,10 +98,6 @@ Tell = Callable[[Member, Screen], Awaitable[None]]
 """Sends a member a direct message, if the platform will. It never raises."""
 
 
-async def _tell_nobody(member: Member, screen: Screen) -> None:
-    """For a front with no direct messages. Whatever is told also waits in the member's menu."""
-
-
 async def _unknown_zone() -> str | None:
     return None
 
@@ -128,4 +124,5 @@ class Request:
     """What the workspace calls the member, where the event says."""
     time_zone: Callable[[], Awaitable[str | None]] = _unknown_zone
     """The name of the member's zone, where the platform knows it."""
-    tell: Tell = _tell_nobody
+    tell: Tell | None = None
+    """None on a front with no direct messages. Whatever is told also waits in the member's menu."""

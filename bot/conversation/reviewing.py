@@ -30,7 +30,7 @@ class Reviewing:
         options, letters = quiz_screens.choices(quiz, miss.gap, "recall", miss.quiz, miss.gap, miss.turn)
         passage = view.paragraphs(view.excerpts.around(miss.gap, PAGE_CHARACTERS))
         blocks = [quiz_screens.titled(quiz, f"Review, {len(due)} to go"), *passage, options]
-        return Screen(blocks, [letters, [await self._reminder_button(request)]])
+        return Screen(blocks, [letters, await self._reminder_buttons(request)])
 
     async def answer(self, request: Request, quiz_id: str, gap: int, turn: int, slot: int) -> Screen:
         miss, due = await self._miss(request, quiz_id, gap)
@@ -68,11 +68,13 @@ class Reviewing:
             words += f"{self._when(misses[0])}."
         else:
             words = "Nothing to review. An item that you miss comes back here a day later."
-        return Screen([block(words)], [[quiz_screens.PRACTICE, await self._reminder_button(request)]])
+        return Screen([block(words)], [[quiz_screens.PRACTICE, *await self._reminder_buttons(request)]])
 
-    async def _reminder_button(self, request: Request) -> Button:
+    async def _reminder_buttons(self, request: Request) -> list[Button]:
+        if request.tell is None:
+            return []
         are_on = await self._store.members.wants_reminders(request.member)
-        return button("Stop reminders" if are_on else "Remind me", "reminders", int(not are_on))
+        return [button("Stop reminders" if are_on else "Remind me", "reminders", int(not are_on))]
 
     async def _miss(self, request: Request, quiz_id: str, gap: int) -> tuple[Miss, list[Miss]]:
         """That miss, and all that are due."""

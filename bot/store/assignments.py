@@ -3,25 +3,26 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from tzlocal import get_localzone
-
 from clozebot.bot.classroom.assignments import Terms
 from clozebot.bot.classroom.people import Member
 from clozebot.bot.classroom.rulings import Ruling
+from clozebot.bot.local_zone import local_zone
+from clozebot.bot.store.conditions import IS_STUDENT
 from clozebot.bot.store.database import Database
 from clozebot.bot.store.times import stamp
 
 TERMS = "assignments.is_test, assignments.due_at, assignments.time_zone"
+_WAITING_DAYS = 7
 
 
 def terms_from(is_test: int | None, due_at: str | None, zone: str | None) -> Terms | None:
     """From the columns in TERMS, which are null for a test that is not posted."""
-    due = datetime.fromisoformat(due_at).astimezone(ZoneInfo(zone) if zone else get_localzone()) if due_at else None
+    due = datetime.fromisoformat(due_at).astimezone(ZoneInfo(zone) if zone else local_zone()) if due_at else None
     return None if is_test is None else Terms(bool(is_test), due)
 
 
 def _due_columns(due: datetime | None) -> tuple[str | None, str | None]:
-    return (stamp(due), getattr(due.tzinfo, "key", None)) if due else (None, None)
+    return (stamp(due), str(due.tzinfo)) if due else (None, None)
 
 
 class Assignments:
@@ -60,6 +61,19 @@ class Assignments:
         sql = """SELECT test FROM posts JOIN tests t ON t.id = test JOIN members m ON m.id = t.author
                  WHERE (platform, workspace) = (?, ?) ORDER BY channel = ? DESC, posts.id DESC LIMIT 1"""
         test_id: str | None = await self._database.value(sql, *member[:2], channel)
+        return test_id
+
+    async def waiting_for(self, member: Member, channel: str) -> str | None:
+        """The test due soonest that the student has not begun, of those posted lately here or in a class of theirs."""
+        sql = f"""SELECT t.id FROM posts JOIN assignments USING (test) JOIN tests t ON t.id = test
+                  JOIN members author ON author.id = t.author AND (author.platform, author.workspace) = (?1, ?2)
+                  LEFT JOIN members m ON (m.platform, m.workspace, m.user) = (?1, ?2, ?3)
+                  WHERE channel IN (SELECT ?4 UNION SELECT channel FROM students WHERE member = m.id)
+                  AND (m.id IS NULL OR {IS_STUDENT})
+                  AND coalesce(due_at > clock(), posted_at > date(clock(), '-{_WAITING_DAYS} days'))
+                  AND NOT EXISTS (SELECT 1 FROM quizzes q WHERE q.test = t.id AND q.member = m.id)
+                  ORDER BY due_at NULLS LAST, posts.id DESC LIMIT 1"""
+        test_id: str | None = await self._database.value(sql, *member, channel)
         return test_id
 
     async def rulings(self, test_id: str) -> list[Ruling]:

@@ -8,7 +8,6 @@ from clozebot.bot.classroom.people import Member
 from clozebot.bot.store.database import MEMBER_ID, Database, new_id
 from clozebot.tools.cloze import ClozeTest
 
-_KEPT_DAYS = 7
 _KEPT_CHECKS = 20
 _TESTS = TypeAdapter(list[ClozeTest])
 
@@ -25,7 +24,7 @@ class Checks:
         self._database = database
 
     async def add(self, member: Member, tests: list[ClozeTest]) -> Check:
-        await self._database.make_room("checks", member, days=_KEPT_DAYS, rows=_KEPT_CHECKS)
+        await self._database.make_room("checks", member, rows=_KEPT_CHECKS)
         check = Check(new_id(), tests)
         sql = f"INSERT INTO checks (id, member, tests) VALUES (?, {MEMBER_ID}, ?)"
         await self._database.run(sql, check.id, *member, _TESTS.dump_json(tests).decode())

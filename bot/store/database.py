@@ -21,6 +21,7 @@ from clozebot.tools.errors import ClozebotError
 MEMBER_ID = "(SELECT id FROM members WHERE (platform, workspace, user) = (?, ?, ?))"
 """SQL for a member's row id. It takes a `Member` as its three parameters."""
 ENROL = "INSERT OR IGNORE INTO members (platform, workspace, user, handle) VALUES (?, ?, ?, lower(hex(randomblob(8))))"
+KEPT_DAYS = {"orders": 7, "checks": 7, "exchanges": 7, "mentions": 1}
 # Everyone waits while the file is rewritten, which up to this size takes a fraction of a second.
 _QUICK_REWRITE_BYTES = 16 * 2**20
 
@@ -37,7 +38,7 @@ class Database:
     def __init__(self, connection: aiosqlite.Connection, clock: Clock) -> None:
         self.now = clock
         self._connection, self._turn = connection, asyncio.Lock()
-        self.may_hold_remnants = False
+        self.may_hold_remnants = True  # an earlier process may have stopped before it had scrubbed
 
     async def run(self, sql: str, *parameters: object) -> list[Any]:
         """Run one statement to its end, and return its rows. Raises StoreError."""
@@ -81,10 +82,14 @@ class Database:
     async def enrol(self, member: Member) -> None:
         await self.run(ENROL, *member)
 
-    async def make_room(self, table: str, member: Member, *, days: int, rows: int, condition: str = "1") -> None:
+    async def expire(self, table: str) -> None:
+        await self.run(f"DELETE FROM {table} WHERE created_at < date('now', '-{KEPT_DAYS[table]} days')")
+
+    async def make_room(self, table: str, member: Member, *, rows: int, condition: str = "1") -> None:
         """Before a member adds a row: drop everyone's old ones, and theirs that meet `condition` beyond `rows`."""
         await self.enrol(member)
-        stale = f"""DELETE FROM {table} WHERE created_at < date('now', '-{days} days') OR id IN (
+        await self.expire(table)
+        stale = f"""DELETE FROM {table} WHERE id IN (
                         SELECT id FROM {table} WHERE member = {MEMBER_ID} AND {condition}
                         ORDER BY rowid DESC LIMIT -1 OFFSET {rows - 1})"""
         await self.run(stale, *member)

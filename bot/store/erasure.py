@@ -7,7 +7,7 @@ from datetime import date
 
 from clozebot.bot.classroom.people import Member
 from clozebot.bot.store.conditions import IS_POSTED
-from clozebot.bot.store.database import ENROL, MEMBER_ID, Database
+from clozebot.bot.store.database import ENROL, KEPT_DAYS, MEMBER_ID, Database
 from clozebot.bot.store.verdicts import Verdicts
 
 DEPARTURE_DAYS = 30
@@ -56,12 +56,14 @@ class Erasure:
             async with self._database.transaction() as run:
                 await run(f"DELETE FROM members WHERE {here}", *workspace)
                 await run(f"DELETE FROM departures WHERE {here}", *workspace)
+        await self.expire()
         if departed or self._database.may_hold_remnants:
             await self._database.scrub(whatever_the_size=True)
-        await self.expire()
         return len(departed)
 
     async def expire(self) -> None:
+        for table in KEPT_DAYS:
+            await self._database.expire(table)
         await asyncio.to_thread(self._verdicts.expire, self._database.now().date())
 
     async def _delete_verdicts(self, member: Member) -> None:

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from clozebot.bot.classroom.people import Member
-from clozebot.bot.store.database import MEMBER_ID, Database
+from clozebot.bot.store.database import KEPT_DAYS, MEMBER_ID, Database
 
 KEPT_EXCHANGES = 6
-_FRESH = "created_at >= strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-7 days')"
+_FRESH = f"created_at >= strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-{KEPT_DAYS['exchanges']} days')"
 
 
 class Exchange(NamedTuple):

@@ -19,7 +19,7 @@ class Mentions:
         self._database = database
 
     async def add(self, member: Member, mention: StoredMention) -> str:
-        await self._database.make_room("mentions", member, days=1, rows=_KEPT_MENTIONS)
+        await self._database.make_room("mentions", member, rows=_KEPT_MENTIONS)
         sql = f"INSERT INTO mentions (id, member, text, file_name, file) VALUES (?, {MEMBER_ID}, ?, ?, ?)"
         await self._database.run(sql, mention_id := new_id(), *member, *mention)
         return mention_id

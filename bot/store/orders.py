@@ -10,7 +10,6 @@ from clozebot.tools.cloze import Passage
 from clozebot.tools.generate import default_gap_count
 
 State = Literal["offered", "started", "interrupted"]
-_KEPT_DAYS = 7
 _KEPT_OFFERS = 20
 
 
@@ -30,9 +29,7 @@ class Orders:
         self._database = database
 
     async def add(self, member: Member, passage: Passage, recipe: Recipe) -> Order:
-        await self._database.make_room(
-            "orders", member, days=_KEPT_DAYS, rows=_KEPT_OFFERS, condition="state = 'offered'"
-        )
+        await self._database.make_room("orders", member, rows=_KEPT_OFFERS, condition="state = 'offered'")
         order = Order(new_id(), passage, recipe)
         sql = f"INSERT INTO orders (id, member, passage, count, level, recipe) VALUES (?, {MEMBER_ID}, ?, ?, ?, ?)"
         await self._database.run(sql, order.id, *member, passage.model_dump_json(), *_columns(recipe))

@@ -144,6 +144,9 @@ async def test_late_practice_is_taken_and_marked(conversation, tess, clock):
     clock.move_on(days=2)
     await sit(conversation, start, *CLUES, name="ben")
     assert "ana: 3 of 3 (100%)\nben: 3 of 3 (100%) · late" in await tess.command("report", "students")
+    tess.channel = "next year's class"
+    await tess.command("edit")
+    assert "Nobody has begun" in await tess.press("Post to this channel", "Report") and "Due" not in tess.posts[1].text
 
 
 async def test_another_class_gets_its_own_terms_and_results_and_a_plain_post_keeps_the_mode(conversation, tess):
@@ -206,3 +209,16 @@ async def test_a_test_of_many_long_options_fits_the_screen(conversation, tess, s
     assert "Handed in" in await ana.press(*"B" * 150)
     for part in ("", "students", "items"):
         assert "Long Long" in await tess.command("report", part)
+
+
+async def test_the_menu_offers_a_student_the_test_that_is_due_soonest(conversation, tess, clock):
+    await assign(tess, "wednesday practice")
+    await tess.make(f"Later\n\n{PASSAGE} The end.")
+    await assign(tess, "friday test")
+    ana, elsewhere = User(conversation), User(conversation, "ben")
+    elsewhere.channel = "other class"
+    assert "due Wednesday" in await ana.command("help") and "Question 1" in await ana.press("Start it")
+    assert "“Later”, due Friday" in await ana.command("help")
+    assert "Your class has" not in await tess.command("help") + await elsewhere.command("help")
+    clock.move_on(days=4)
+    assert "Your class has" not in await ana.command("help")

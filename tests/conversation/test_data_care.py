@@ -144,3 +144,12 @@ async def test_the_judge_caches_by_member_and_its_votes_expire(conversation, tes
     os.utime(folder / "old.json", (0, 0))
     await conversation.upkeep.tidy()
     assert [path.name for path in folder.iterdir()] == ["new.json"]
+
+
+async def test_what_is_kept_for_a_week_goes_even_if_nobody_uses_the_bot(conversation, leaver, database_path):
+    brief = {"orders", "checks", "exchanges", "mentions"}
+    with closing(sqlite3.connect(database_path)) as connection, connection:
+        for table in brief:
+            assert connection.execute(f"UPDATE {table} SET created_at = date('now', '-8 days')").rowcount
+    await conversation.upkeep.tidy()
+    assert brief.isdisjoint(rows_by_table(database_path)) and "answers" in rows_by_table(database_path)

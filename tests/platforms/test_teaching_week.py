@@ -143,7 +143,8 @@ async def test_8_a_student_sees_why_reports_the_item_and_meets_it_again_days_lat
     assert "Reported by ana, who chose “zebra”: Zebras have *stripes* @everyone" in text
 
     assert "comes back in 1 day" in await ana.command("review")
-    await ana.press("Remind me")
+    if world.has_direct_messages:
+        await ana.press("Remind me")
     world.clock.move_on(days=2)
     if world.has_direct_messages:
         assert any("reported item 1" in shown.text for shown in teacher.history)

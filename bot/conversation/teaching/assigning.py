@@ -6,8 +6,6 @@ from contextlib import suppress
 from datetime import date, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
-from tzlocal import get_localzone
-
 from clozebot.bot.classroom.assignments import Terms
 from clozebot.bot.classroom.dates import END_OF_DAY, due_in_words, due_with_zone, parse_due, parse_zone
 from clozebot.bot.conversation.passage_view import name_of
@@ -28,6 +26,7 @@ from clozebot.bot.conversation.screens import (
 )
 from clozebot.bot.conversation.teaching import draft_screens
 from clozebot.bot.conversation.teaching.desk import Desk
+from clozebot.bot.local_zone import local_zone
 from clozebot.bot.store import Store
 from clozebot.bot.store.database import derived_id
 from clozebot.bot.store.tests import StoredTest
@@ -69,7 +68,7 @@ class Assigning:
     async def terms_for(self, request: Request, due: str, *, is_test: bool) -> str:
         """For a button. With no zone known, only a whole day of practice can go by the bot's clock."""
         zone = await self._zone(request)
-        moment = parse_due(due, self._store.now().astimezone(zone or get_localzone())) if due else None
+        moment = parse_due(due, self._store.now().astimezone(zone or local_zone())) if due else None
         if moment and not zone and (is_test or moment.time() != END_OF_DAY):
             raise InputError(f"I do not know your time zone yet. {request.command_prefix}assign asks for it.")
         return _encoded(Terms(is_test, moment)) if moment or is_test else "0"
@@ -83,10 +82,15 @@ class Assigning:
     async def post(self, request: Request, test_id: str, encoded: str) -> Screen:
         stored = await self._desk.unchanged(request, test_id)
         channel, now = channel_for_post(request), self._store.now()
-        terms = await self._decoded(request, encoded) or stored.terms or Terms()
+        is_posted_here = channel.id in await self._store.assignments.channels(stored.id)
+        given = await self._decoded(request, encoded)
+        terms = given or stored.terms or Terms()
         if terms.due and terms.due <= now:
-            raise InputError(f"Its due time is past. Set a new one with {request.command_prefix}assign.")
-        if await self._needs_copy(stored, channel, terms):
+            if given or terms.is_test:
+                raise InputError(f"Its due time is past. Set a new one with {request.command_prefix}assign.")
+            if not is_posted_here:  # old practice, for a new class
+                terms = Terms()
+        if _needs_copy(stored, terms, is_posted_here=is_posted_here):
             copy_id = derived_id(stored.id, request.member.user, channel.id, _encoded(terms))
             await self._store.tests.add(copy_id, request.member, stored.test, stored.level)
             stored = await self._desk.find(request, copy_id)
@@ -116,18 +120,11 @@ class Assigning:
         stored, now = await self._desk.posted(request, test_id), self._store.now()
         if stored.terms and stored.terms.is_open_test(now):
             zone = stored.terms.due.tzinfo if stored.terms.due else await self._zone(request)
-            await self._store.assignments.set_due(stored.id, now.astimezone(zone or get_localzone()))
+            await self._store.assignments.set_due(stored.id, now.astimezone(zone or local_zone()))
         words = f"“{name_of(stored.test)}” is closed. Students see their results when they press Start again."
         if await self._store.tests.open_twins(request.member, stored.id):
             words = f"“{name_of(stored.test)}” is closed. Results wait until the other test on its passage closes too."
         return Screen([block(words)], [[button("Report", "report", stored.id, primary=True)]])
-
-    async def _needs_copy(self, stored: StoredTest, channel: Channel, terms: Terms) -> bool:
-        """A class's terms change only from its own channel, and its mode never does."""
-        if stored.terms is None:
-            return not stored.is_mine
-        is_its_channel = channel.id in await self._store.assignments.channels(stored.id)
-        return terms != stored.terms and not (is_its_channel and terms.is_test == stored.terms.is_test)
 
     async def _form(self, request: Request, stored: StoredTest, due: str, zone: str) -> Screen:
         fields = [
@@ -183,7 +180,7 @@ class Assigning:
             return None
         if not (parts := re.fullmatch(r"([pt]?)([0-9]{1,8})", encoded)):
             raise not_yours()
-        zone, number = await self._zone(request) or get_localzone(), int(parts[2])
+        zone, number = await self._zone(request) or local_zone(), int(parts[2])
         if parts[1]:
             return Terms(parts[1] == "t", datetime.fromtimestamp(60 * number, zone) if number else None)
         # Buttons of the last release hold a day's ordinal, and may still be pressed.
@@ -198,6 +195,13 @@ def channel_for_post(request: Request) -> Channel:
     if request.channel is None:
         raise InputError(f"To post it, use {request.command_prefix}tests in the class's channel and open it there.")
     return request.channel
+
+
+def _needs_copy(stored: StoredTest, terms: Terms, *, is_posted_here: bool) -> bool:
+    """A class's terms change only from its own channel, and its mode never does."""
+    if stored.terms is None:
+        return not stored.is_mine
+    return terms != stored.terms and not (is_posted_here and terms.is_test == stored.terms.is_test)
 
 
 def _encoded(terms: Terms) -> str:

@@ -1,4 +1,4 @@
-"""A class's results as a picture. It names nobody, so a teacher can show it in class."""
+"""A class's results as a picture. It names nobody."""
 
 import io
 import threading

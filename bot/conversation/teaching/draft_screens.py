@@ -71,8 +71,8 @@ def item(stored: StoredTest, gap: int) -> Screen:
 
 
 def suggestions(stored: StoredTest, gap: int, place: int, words: Sequence[str]) -> Screen:
-    old = lettered(stored.test.gaps[gap], place)
-    advice = f"Choose a word to stand in place of {old}." if words else "I found no other sound distractor here."
+    old = cut(stored.test.gaps[gap].options[place], 60)
+    advice = f"Choose a word to stand in place of “{old}”." if words else "I found no other sound distractor here."
     return Screen(
         [heading(f"Item {gap + 1} · {name_of(stored.test)}"), *item_blocks(stored.test, gap), block(strong(advice))],
         [

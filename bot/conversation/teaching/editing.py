@@ -104,7 +104,9 @@ class Editing:
         if len(stored.test.gaps) == 1:
             raise InputError("A test needs at least one gap. Add another first.")
         edited = await self._keep(request, stored, drop_gap(stored.test, gap_in(stored, gap)))
-        return await self._draft_with(request, edited, f"“{stored.test.gaps[gap].key}” is no longer a gap.")
+        return await self._draft_with(
+            request, edited, f"“{stored.test.gaps[gap].key}” is no longer a gap.{_whose(stored)}"
+        )
 
     async def gap_form(self, request: Request, test_id: str) -> Screen:
         stored = await self._desk.unchanged(request, test_id)
@@ -128,7 +130,7 @@ class Editing:
             return None
         before = set(stored.test.key_spans)
         gap = next((gap for gap, span in enumerate(edited.test.key_spans) if span not in before), 0)
-        return with_opening(draft_screens.item(edited, gap), note("This is the new gap. No other item changed."))
+        return with_opening(draft_screens.item(edited, gap), note(f"This is the new gap.{_whose(stored)}"))
 
     async def title_form(self, request: Request, test_id: str) -> Screen:
         stored = await self._desk.unchanged(request, test_id)
@@ -142,7 +144,7 @@ class Editing:
         if not title:
             return await self._draft_with(request, stored, "Nothing changed.")
         edited = await self._keep(request, stored, stored.test.model_copy(update={"title": title}))
-        return await self._draft_with(request, edited, "It is renamed.")
+        return await self._draft_with(request, edited, f"It is renamed.{_whose(stored)}")
 
     async def undo(self, request: Request, test_id: str) -> Screen:
         stored = await self._desk.unchanged(request, test_id)
@@ -162,7 +164,7 @@ class Editing:
             )
         except (Cancelled, ClozebotError) as error:
             return _setback(draft_screens.item(stored, gap), error)
-        remark = f"“{cut(old, 60)}” is replaced, and the item is checked again. No other item changed."
+        remark = f"“{cut(old, 60)}” is replaced, and the item is checked again.{_whose(stored)}"
         return edited and with_opening(draft_screens.item(edited, gap), note(remark))
 
     async def _rework(
@@ -199,6 +201,12 @@ def _check_distractor(stored: StoredTest, gap: int, place: int) -> Item:
     if place not in item.distractor_places:
         raise not_yours()
     return item
+
+
+def _whose(before: StoredTest) -> str:
+    if before.terms:
+        return " This is a new draft: the posted test is unchanged."
+    return "" if before.is_mine else " This is now a draft of your own."
 
 
 def _setback(screen: Screen, error: Exception) -> Screen:

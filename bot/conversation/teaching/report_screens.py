@@ -47,7 +47,7 @@ def back(stored: StoredTest) -> Button:
 def overview(stored: StoredTest, results: Results, objections: Sequence[Objection], now: datetime) -> Screen:
     terms = stored.terms or Terms()
     blocks = [title(stored), note(terms.in_words(now)), block(_attendance(results))]
-    if types := results.types(results.sheets):
+    if (types := results.types(results.sheets)) and any(item.category for item in stored.test.gaps):
         blocks.append(block(strong("By type"), *(f"\n{label}: {tally}" for label, tally in types.items())))
     answered = [each for each in results.items if each.gap in results.counted and each.tally.answered]
     hardest = sorted((each for each in answered if each.tally.share < _RETEACH_BELOW), key=lambda e: e.tally.share)

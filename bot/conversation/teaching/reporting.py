@@ -86,7 +86,7 @@ class Reporting:
         if not any(sheet.choices for sheet in results.sheets):
             raise InputError("Nobody has answered yet, so there is nothing to draw.")
         image = await asyncio.to_thread(chart, results, name_of(stored.test))
-        return _with_files(stored, "The chart names no student.", [File("report.png", image)])
+        return _with_files(stored, "The chart names no student, but it shows the keys.", [File("report.png", image)])
 
     async def spreadsheets(self, request: Request, test_id: str = "") -> Screen:
         stored, results = await self._results(request, test_id)

@@ -9,7 +9,6 @@ from itertools import combinations_with_replacement
 from pathlib import Path
 
 from rich.console import Console
-from tzlocal import get_localzone
 
 from clozebot.bot.classroom.people import Member
 from clozebot.bot.classroom.recipes import recipe_fields
@@ -17,6 +16,7 @@ from clozebot.bot.conversation.commands import OptionKind, is_command, parse_com
 from clozebot.bot.conversation.core import Conversation
 from clozebot.bot.conversation.requests import Channel, Command, Event, Message, Person, Press, Request, Submit, Upload
 from clozebot.bot.conversation.screens import Button, FieldKind, Form, Screen, note
+from clozebot.bot.local_zone import local_zone
 from clozebot.bot.platforms.terminal.drawing import draw, keys_for
 from clozebot.bot.platforms.terminal.keyboard import Keyboard
 from clozebot.bot.platforms.terminal.saving import save_here
@@ -63,7 +63,7 @@ class Terminal:
                 self._is_admin,
                 channel=Channel("terminal", self._post),
                 name=self._name,
-                time_zone=_local_zone,
+                time_zone=_time_zone,
             )
             await self._conversation.handle(request)
         finally:
@@ -120,8 +120,8 @@ class Terminal:
         return Submit(form.action, values, upload)
 
 
-async def _local_zone() -> str | None:
-    return getattr(get_localzone(), "key", None)
+async def _time_zone() -> str | None:
+    return local_zone().key
 
 
 def _with_file(command: Command) -> Command:

@@ -6,9 +6,11 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from clozebot.bot.classroom.excerpts import paginate
 from clozebot.bot.conversation.screens import Block, Button, Kind, Screen, Style
 
 _MAX_WIDTH = 100
+_BETWEEN = "   "
 _STYLES = {Style.PLAIN: "", Style.STRONG: "bold", Style.CURRENT: "bold reverse", Style.FILLED: "underline"}
 _KINDS = {Kind.HEADING: "bold cyan", Kind.QUOTE: "italic", Kind.NOTE: "dim", Kind.RIGHT: "green", Kind.WRONG: "red"}
 
@@ -26,7 +28,7 @@ def draw(console: Console, screen: Screen, *, with_buttons: bool = True) -> None
         console.print(Padding.indent(_text(block), 4 if block.kind is Kind.QUOTE else 0), width=width)
     if with_buttons and screen.buttons:
         console.print()
-        console.print(Text(_hints(screen), "cyan"), width=width)
+        console.print(Text(_hints(screen, width), "cyan"), width=width)
 
 
 def _text(block: Block) -> Text:
@@ -34,8 +36,10 @@ def _text(block: Block) -> Text:
     return Text.assemble(*spans, style=_KINDS.get(block.kind, ""))
 
 
-def _hints(screen: Screen) -> str:
+def _hints(screen: Screen, width: int) -> str:
+    """No line ends inside a label."""
     keys = keys_for(screen)
     letters = "/".join(key for key in keys if key.isalpha())
     others = [f"[{key}{' or Enter' * b.is_primary}] {b.label}" for key, b in keys.items() if not key.isalpha()]
-    return "   ".join([f"[{letters}] Answer"] * bool(letters) + others)
+    lines = paginate([f"[{letters}] Answer"] * bool(letters) + others, lambda hint: len(hint) + len(_BETWEEN), width)
+    return "\n".join(map(_BETWEEN.join, lines))
