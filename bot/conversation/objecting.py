@@ -1,6 +1,7 @@
 """A student's report of an item to its author."""
 
 from clozebot.bot.classroom.quiz import Quiz
+from clozebot.bot.classroom.typed_text import one_line
 from clozebot.bot.conversation import quiz_screens
 from clozebot.bot.conversation.passage_view import name_of
 from clozebot.bot.conversation.quizzing import explainable
@@ -25,7 +26,7 @@ class Objecting:
 
     async def send(self, request: Request, quiz_id: str, gap: int, comment: str) -> Screen:
         quiz = await self._quiz(request, quiz_id, gap)
-        comment = "".join(filter(str.isprintable, " ".join(comment.split())))
+        comment = one_line(comment)
         if len(comment) > _COMMENT_CHARACTERS:
             raise InputError(f"Say it in at most {_COMMENT_CHARACTERS} characters.")
         author = await self._store.objections.add(request.member, quiz.test_id, gap, comment)

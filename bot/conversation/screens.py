@@ -1,11 +1,13 @@
 """What the bot shows, in terms that belong to no platform. All text in a screen is literal, never markup."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from clozebot.bot.classroom.excerpts import paginate
+
+T = TypeVar("T")
 
 MAX_CHARACTERS = 2_900
 """No screen's text is longer. Every platform can show this much in one message, even with every character escaped."""
@@ -161,10 +163,18 @@ def size_of(blocks: Sequence[Block]) -> int:
 
 
 def page_of(sections: Sequence[Sequence[Block]], page: int, characters: int) -> tuple[list[Block], int, int]:
-    """A page of whole sections, its number, which is the last if `page` is past it, and how many pages there are."""
-    pages = paginate(sections, size_of, characters)
+    """As `page_among`, for pages of whole sections."""
+    shown, page, pages = page_among(sections, page, characters, size_of)
+    return [block for section in shown for block in section], page, pages
+
+
+def page_among(
+    things: Iterable[T], page: int, room: int, size: Callable[[T], int] = lambda _: 1
+) -> tuple[list[T], int, int]:
+    """A page's things, its number, which is the last if `page` is past it, and how many pages there are."""
+    pages = paginate(things, size, room)
     page = min(page, len(pages) - 1)
-    return [block for section in pages[page] for block in section], page, len(pages)
+    return pages[page], page, len(pages)
 
 
 def page_buttons(page: int, pages: int, verb: str, *arguments: str | int) -> list[Button]:

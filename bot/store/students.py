@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from clozebot.bot.classroom.people import Member
 from clozebot.bot.classroom.results import Sheet
+from clozebot.bot.classroom.typed_text import one_line
 from clozebot.bot.store.conditions import IS_STUDENT, NAME
 from clozebot.bot.store.database import ENROL, MEMBER_ID, Database
 
@@ -30,7 +31,7 @@ class Students:
 
     async def rename(self, member: Member, name: str) -> None:
         """A name is kept only for those whom a report lists."""
-        if name := " ".join("".join(filter(str.isprintable, name)).split())[:_NAME_CHARACTERS]:
+        if name := one_line(name)[:_NAME_CHARACTERS]:
             sql = f"""UPDATE members AS m SET name = ?1 WHERE id = {MEMBER_ID} AND name IS NOT ?1
                       AND EXISTS (SELECT 1 FROM students WHERE member = m.id)"""
             await self._database.run(sql, name, *member)

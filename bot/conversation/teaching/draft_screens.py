@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from clozebot.bot.classroom.excerpts import paginate
 from clozebot.bot.conversation.passage_view import PassageView, name_of
 from clozebot.bot.conversation.screens import (
     Block,
@@ -16,6 +15,7 @@ from clozebot.bot.conversation.screens import (
     heading,
     in_rows,
     note,
+    page_among,
     page_buttons,
     size_of,
     strong,
@@ -45,16 +45,15 @@ def draft(
     sections: list[tuple[int | None, Sequence[Block]]] = [(None, part) for part in passage]
     sections += [(gap, _item(test, gap, view, with_sentence=not is_on_one_page)) for gap in gaps]
     sections += [(None, hard)] * bool(hard)
-    pages = paginate(sections, lambda section: max(size_of(section[1]), room // (_ITEMS_PER_PAGE + 1) + 1), room)
-    page = min(page, len(pages) - 1)
-    shown = [gap for gap, _ in pages[page] if gap is not None]
-    editable = gaps if len(gaps) <= _ITEMS_PER_PAGE else shown
-    foot = note(f"Only you can see this. Clues are quoted. Page {page + 1} of {len(pages)}.")
+    least = room // (_ITEMS_PER_PAGE + 1) + 1  # so that a page has no more items than it has buttons for
+    shown, page, pages = page_among(sections, page, room, lambda section: max(size_of(section[1]), least))
+    editable = gaps if len(gaps) <= _ITEMS_PER_PAGE else [gap for gap, _ in shown if gap is not None]
+    foot = note(f"Only you can see this. Clues are quoted. Page {page + 1} of {pages}.")
     return Screen(
-        [*head, *(each for _, section in pages[page] for each in section), foot],
+        [*head, *(each for _, section in shown for each in section), foot],
         [
             *in_rows([button(f"Edit {gap + 1}", "item", stored.id, gap) for gap in editable]),
-            page_buttons(page, len(pages), "draft", stored.id, terms),
+            page_buttons(page, pages, "draft", stored.id, terms),
             *rows,
         ],
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from clozebot.bot.classroom.typed_text import one_line
 from clozebot.bot.conversation.errands import Errands
 from clozebot.bot.conversation.jobs import Cancelled
 from clozebot.bot.conversation.refusals import found, not_yours
@@ -139,7 +140,7 @@ class Editing:
 
     async def rename(self, request: Request, test_id: str, title: str) -> Screen:
         stored = await self._desk.unchanged(request, test_id)
-        if len(title := "".join(filter(str.isprintable, " ".join(title.split())))) > MAX_TITLE_CHARACTERS:
+        if len(title := one_line(title)) > MAX_TITLE_CHARACTERS:
             raise InputError(f"A title has at most {MAX_TITLE_CHARACTERS} characters.")
         if not title:
             return await self._draft_with(request, stored, "Nothing changed.")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from clozebot.bot.classroom.typed_text import printable
 from clozebot.bot.conversation import checking_screens
 from clozebot.bot.conversation.checking import Checking
 from clozebot.bot.conversation.requests import Request, Upload
@@ -59,8 +60,8 @@ def _as_one_test(given: list[ClozeTest], checked: list[ClozeTest]) -> ClozeTest:
     doubts = [finding.doubts for finding in findings(checked)]
     return ClozeTest(
         id=given[0].id,
-        title=_plain(given[0].title),
-        text="\n\n".join("\n".join(map(_plain, test.text.split("\n"))) for test in given),
+        title=printable(given[0].title),
+        text="\n\n".join("\n".join(map(printable, test.text.split("\n"))) for test in given),
         gaps=tuple(map(_item, originals, items, doubts)),
     )
 
@@ -68,7 +69,7 @@ def _as_one_test(given: list[ClozeTest], checked: list[ClozeTest]) -> ClozeTest:
 def _item(given: Item, checked: Item, doubts: list[str]) -> Item:
     """A judge's second right answer becomes a doubt. Only the teacher decides what is marked right."""
     return Item(
-        options=tuple(map(_plain, given.options)),
+        options=tuple(map(printable, given.options)),
         answer=checked.key_place,
         also_right=given.also_right,
         category=checked.category,
@@ -77,8 +78,3 @@ def _item(given: Item, checked: Item, doubts: list[str]) -> Item:
         confidence=given.confidence,
         doubts=(*given.doubts, *doubts, *[_SOLVERS_KEY] * (given.answer is None)),
     )
-
-
-def _plain(line: str) -> str:
-    """A .jsonl file can hold terminal escapes. A space takes their place, so that no underscores join into a gap."""
-    return "".join(character if character.isprintable() else " " for character in line)

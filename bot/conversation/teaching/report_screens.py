@@ -20,6 +20,7 @@ from clozebot.bot.conversation.screens import (
     heading,
     in_rows,
     note,
+    page_among,
     page_buttons,
     page_of,
     strong,
@@ -84,9 +85,7 @@ def students(stored: StoredTest, results: Results, page: int) -> Screen:
 
 
 def items(stored: StoredTest, results: Results, objections: Sequence[Objection], page: int) -> Screen:
-    pages = -(-len(results.items) // _ITEMS_PER_PAGE)
-    page = min(page, pages - 1)
-    shown = results.items[page * _ITEMS_PER_PAGE : (page + 1) * _ITEMS_PER_PAGE]
+    shown, page, pages = page_among(results.items, page, _ITEMS_PER_PAGE)
     blocks = [title(stored, "Items")]
     for each in shown:
         remarks = [_discrimination(results, each), "Strong students missed it." * each.is_suspect]

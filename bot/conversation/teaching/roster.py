@@ -4,7 +4,17 @@ from clozebot.bot.conversation.own_data import OwnData
 from clozebot.bot.conversation.refusals import found
 from clozebot.bot.conversation.requests import Person, Request
 from clozebot.bot.conversation.roles import Roles
-from clozebot.bot.conversation.screens import Screen, block, button, heading, in_rows, note, page_buttons, with_opening
+from clozebot.bot.conversation.screens import (
+    Screen,
+    block,
+    button,
+    heading,
+    in_rows,
+    note,
+    page_among,
+    page_buttons,
+    with_opening,
+)
 from clozebot.bot.store import Store
 from clozebot.bot.store.students import Student
 from clozebot.tools.errors import InputError
@@ -34,9 +44,7 @@ class Roster:
     async def list(self, request: Request, page: int) -> Screen:
         await self._roles.require_teacher(request)
         students = await self._students.all(request.member)
-        pages = max(-(-len(students) // _STUDENTS_PER_PAGE), 1)
-        page = min(page, pages - 1)
-        shown = [*enumerate(students, 1)][page * _STUDENTS_PER_PAGE : (page + 1) * _STUDENTS_PER_PAGE]
+        shown, page, pages = page_among(enumerate(students, 1), page, _STUDENTS_PER_PAGE)
         names = "\n".join(f"{number}. {student.name}" for number, student in shown) or "Nobody yet."
         how = f"A student joins by starting a posted test, or by {request.command_prefix}students add in their channel."
         removals = [button(f"Remove {number}", "expel", student.handle) for number, student in shown]
