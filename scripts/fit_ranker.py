@@ -1,8 +1,9 @@
-"""Fit tools/generate/data/ranker.json on scripts/data/readings.jsonl, and print each model's cross-validated AUC."""
+"""Fit tools/generate/data/ranker.json on scripts/data/readings.jsonl.gz, and print cross-validated AUCs."""
 
+import gzip
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -11,7 +12,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-READINGS = Path(__file__).parent / "data/readings.jsonl"
+READINGS = Path(__file__).parent / "data/readings.jsonl.gz"
 WEIGHTS = Path(__file__).parent.parent / "tools/generate/data/ranker.json"
 
 
@@ -37,8 +38,7 @@ def fit(name: str, rows: list[Row], inverse_penalty: float = 0.2) -> dict[str, f
     return {key: round(float(value), 3) for key, value in zip(["bias", *names], [bias, *weights], strict=True)}
 
 
-def main() -> None:
-    items = [json.loads(line) for line in READINGS.read_text(encoding="utf-8").splitlines()]
+def rows_by_outcome(items: list[dict[str, Any]]) -> dict[str, list[Row]]:
     sound = [item for item in items if item["type"] != "unsound"]
     rows = {
         "also_right": [Row(i["passage"], d["features"], d["also_right"]) for i in items for d in i["distractors"]],
@@ -46,7 +46,17 @@ def main() -> None:
         "matching": [Row(i["passage"], i["features"], i["type"] == "matching") for i in sound],
         "ambiguous": [Row(i["passage"], i["features"], i["status"] == "ambiguous") for i in sound],
     }
-    WEIGHTS.write_text(json.dumps({name: fit(name, rows[name]) for name in rows}, indent=2) + "\n", encoding="utf-8")
+    return {name: found for name, found in rows.items() if name != "matching" or items[0]["group"] == "content"}
+
+
+def main() -> None:
+    items = [json.loads(line) for line in gzip.decompress(READINGS.read_bytes()).splitlines()]
+    weights = {
+        f"{group} {outcome}": fit(f"{group} {outcome}", rows)
+        for group in ("content", "closed")
+        for outcome, rows in rows_by_outcome([item for item in items if item["group"] == group]).items()
+    }
+    WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

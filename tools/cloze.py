@@ -1,6 +1,7 @@
 """The words everything else uses: passage, gap, item, key, category, test."""
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
@@ -22,8 +23,17 @@ class Span(NamedTuple):
     def of(self, text: str) -> str:
         return text[self.start : self.end]
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
     def shifted(self, offset: int) -> "Span":
         return Span(self.start + offset, self.end + offset)
+
+
+def with_blanks(passage: str, keys: Sequence[Span]) -> str:
+    """The passage with a gap in place of each key. They are in reading order."""
+    edges = [0, *(edge for key in keys for edge in key), len(passage)]
+    return GAP.join(passage[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 class Category(StrEnum):
@@ -117,6 +127,10 @@ class Item(BaseModel):
     clue: str = ""
     second_clue: str = ""
     """Another quotation, where the evidence stands in two places."""
+    confidence: float | None = Field(None, exclude_if=_is_unset)
+    """The generator's chance that the item is sound and of its `category`."""
+    doubts: tuple[str, ...] = Field((), exclude_if=lambda doubts: not doubts)
+    """Why it deserves the teacher's second look. They may give the key away."""
     choice: int | None = Field(None, exclude_if=_is_unset)
     """A solver's answer."""
     evidence: Evidence | None = Field(None, exclude_if=_is_unset)
@@ -175,7 +189,7 @@ class ClozeTest(BaseModel):
     requested: int | None = None
     """How many gaps the generator was asked for."""
     note: str | None = Field(None, exclude_if=_is_unset)
-    """What the checked pipeline confirmed."""
+    """Which target words were left out, and what the checked pipeline confirmed."""
     first_number: int = Field(1, ge=0, exclude_if=lambda number: number == 1)
     """The teacher's number for the first gap."""
 
@@ -209,6 +223,20 @@ class ClozeTest(BaseModel):
             position = start + len(item.key)
             spans.append(Span(start, position))
         return spans
+
+    @property
+    def clue_spans(self) -> list[list[Span]]:
+        """For each item, where its clues stand in `passage`. A quotation that recurs is taken nearest to the gap."""
+        passage = self.passage
+
+        def nearest(clue: str, key: Span) -> Span | None:
+            places = (Span(*found.span()) for found in re.finditer(re.escape(clue), passage))
+            return min(places, key=lambda place: abs(place.start - key.start), default=None)
+
+        return [
+            [span for clue in item.clues if (span := nearest(clue, key))]
+            for item, key in zip(self.gaps, self.key_spans, strict=True)
+        ]
 
     @property
     def long_count(self) -> int:

@@ -7,25 +7,39 @@ from functools import partial
 
 from clozebot.bot.cli.progress import progress_on_stderr
 from clozebot.bot.settings import load_settings
-from clozebot.tools import ClozeTest, Passage, as_text, describe, generate_cloze, parse_passage_file, read_passages
+from clozebot.tools import (
+    ClozeTest,
+    Passage,
+    as_text,
+    describe,
+    generate_cloze,
+    hard_words,
+    parse_passage_file,
+    read_passages,
+)
 from clozebot.tools.formats.limits import MAX_FILE_BYTES
 from clozebot.tools.generate import parse_gap_count
 
 
+def passages_in(file: str) -> list[Passage]:
+    return parse_passage_file(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "") if file == "-" else read_passages(file)
+
+
 def run(arguments: Namespace) -> int:
-    if arguments.file == "-":
-        passages = parse_passage_file(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "")
-    else:
-        passages = read_passages(arguments.file)
+    passages = passages_in(arguments.file)
     count = None if arguments.count is None else parse_gap_count(arguments.count)
     settings = load_settings()
-    options = {name: getattr(arguments, name) for name in ("method", "alpha", "level", "seed")}
+    options = {
+        name: getattr(arguments, name) for name in ("method", "alpha", "words", "level", "options", "mix", "seed")
+    }
     llm = None if arguments.no_llm else settings.llm
     generate = partial(generate_cloze, count=count, llm=llm, cache=settings.verdict_cache, device=settings.device)
-    return print_tests(passages, partial(generate, **options), arguments.format)
+    return print_tests(passages, partial(generate, **options), arguments.format, arguments.level)
 
 
-def print_tests(passages: list[Passage], generate: Callable[..., ClozeTest], output: str = "text") -> int:
+def print_tests(
+    passages: list[Passage], generate: Callable[..., ClozeTest], output: str = "text", level: str | None = None
+) -> int:
     """Print each test as soon as it is made. The exit code is 1 if no passage gave a gap."""
     made_any = False
     for passage in passages:
@@ -37,5 +51,9 @@ def print_tests(passages: list[Passage], generate: Callable[..., ClozeTest], out
         elif test.gaps:
             print(f"=== {passage.id}\n\n{as_text(test)}\n" if label else as_text(test), flush=True)
         print(label + describe(test), file=sys.stderr)
+        if level and (hard := hard_words(passage.text, level)):
+            print(
+                f"{label}Above {level.upper()}: {', '.join(f'{word} ({own})' for word, own in hard)}", file=sys.stderr
+            )
         made_any |= bool(test.gaps)
     return 0 if made_any else 1

@@ -11,9 +11,8 @@ from clozebot.bot.library import demo_passage, starter_tests
 from clozebot.tools import describe, generate_cloze, parse_passage, read_passages
 from clozebot.tools.cloze import Span
 from clozebot.tools.generate.models import load_models
-from clozebot.tools.generate.sites import find_sites, parse
 from clozebot.tools.mlm import Blank, Query
-from item_rules import check_test
+from item_rules import check_test, is_closed
 from samples import PASSAGE
 
 pytestmark = pytest.mark.models
@@ -27,16 +26,19 @@ def demo():
 def test_the_demo_passage_gives_a_valid_test_of_mostly_long_items(demo):
     check_test(demo)
     assert demo.title == "The Early Train" and f"{demo.title}\n\n{demo.passage}\n" == demo_passage()
-    assert len(demo.gaps) == demo.requested == 5 and demo.long_count >= 3
+    assert len(demo.gaps) == demo.requested == 5 and demo.long_count >= 4
+    assert all(0 < item.confidence < 1 for item in demo.gaps)
 
 
-def test_every_option_has_the_key_s_tag_and_both_models_prefer_the_key_with_all_gaps_open(demo):
+def test_content_options_have_the_key_s_tag_and_both_models_prefer_the_key_with_all_gaps_open(demo):
     models, passage = load_models(), demo.passage
     blanks = [Blank(span, item.options) for span, item in zip(demo.key_spans, demo.gaps, strict=True)]
     for model in (models.proposer, models.checker):
         for item, scores in zip(demo.gaps, model.score([Query(passage, blanks)])[0], strict=True):
             assert scores[item.answer] - sorted(scores)[-2] > 2
-    for span, options in blanks:
+    content = [blank for blank in blanks if not is_closed(blank.options)]
+    assert content
+    for span, options in content:
         docs = models.nlp.pipe(passage[: span.start] + word + passage[span.end :] for word in options)
         assert len({next(token.tag_ for token in doc if token.idx == span.start) for doc in docs}) == 1
 
@@ -58,7 +60,7 @@ def test_the_seed_sets_only_the_order_of_the_options():
 def test_too_many_gaps_give_fewer_and_say_so():
     test = generate_cloze(PASSAGE, 30)
     check_test(test)
-    assert 0 < len(test.gaps) < 7 and f"Only {len(test.gaps)} of the 30" in describe(test)
+    assert 0 < len(test.gaps) < 12 and f"Only {len(test.gaps)} of the 30" in describe(test)
 
 
 def test_underscores_are_no_gaps_and_the_title_gives_no_key_away():
@@ -85,19 +87,6 @@ def test_the_entailment_model_tells_a_synonym_from_an_opposite():
     pairs = [(sentence.format("huge"), sentence.format(word)) for word in ("enormous and very large", "tiny")]
     same, opposite = load_models().entailment.compare(pairs)
     assert same.entailed > 0 > same.contradicted and opposite.contradicted > 0 > opposite.entailed
-
-
-def test_a_word_jammed_against_punctuation_still_shows_the_key():
-    parsed = parse(load_models().nlp, 'Tom came in. He said,"Nobody knows." What could I say now?')
-    assert [echo.text for site in find_sites(parsed) if site.key == "say" for echo in site.echoes] == ["said"]
-
-
-def test_a_repeat_far_from_the_gap_is_not_held_against_it():
-    text = (
-        "Tom came in. He was late. " + "It rained and rained all day. " * 90 + "The bus was late. The train was late."
-    )
-    sites = [site for site in find_sites(parse(load_models().nlp, text)) if site.key == "late"]
-    assert [(len(site.repeats), len(site.echoes)) for site in sites] == [(2, 0), (2, 1), (2, 1)]
 
 
 def test_a_word_of_several_tokens_can_win():

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from clozebot.tools.cloze import LETTERS, Category, ClozeTest, Item, Span
 from clozebot.tools.formats.cleaning import clean_characters
-from clozebot.tools.formats.plain_text import plural
+from clozebot.tools.formats.plain_text import listed, plural
 from clozebot.tools.formats.sentences import sentence_around
 
 _SURE = 0.8
 _LIKELY = 0.55
-_LISTED_GAPS = 15
 
 
 class Finding(NamedTuple):
@@ -59,8 +58,7 @@ def summary(tests: Sequence[ClozeTest]) -> str:
         if judgement.judge == "local" and tests[0].requested and not any(item.is_flagged for item in items):
             sentences.append("It shares the generator's models, so read a generated test yourself too.")
     if doubtful := [f"({label})" for label, item in numbered if _doubts(item)]:
-        more = " and more" if len(doubtful) > _LISTED_GAPS else ""
-        sentences.append(f"Look again at {', '.join(doubtful[:_LISTED_GAPS])}{more}.")
+        sentences.append(f"Look again at {listed(doubtful)}.")
     return " ".join(sentences)
 
 

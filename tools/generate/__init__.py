@@ -1,20 +1,22 @@
 """Making a test from a passage. Importing this loads no model, so that bad input is refused at once."""
 
+from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
-from typing import get_args
 
-from clozebot.tools.cloze import ClozeTest, Level, Passage
+from clozebot.tools.cloze import ClozeTest, Passage
 from clozebot.tools.errors import InputError
 from clozebot.tools.formats.limits import MAX_GAPS
 from clozebot.tools.formats.passages import parse_passage
+from clozebot.tools.generate.wishes import DEFAULT_OPTIONS, LEVELS, Wishes, parse_wishes
 from clozebot.tools.llm import LLM
 from clozebot.tools.progress import Progress, silent
+
+__all__ = ["LEVELS", "METHODS", "as_passage", "choose_alpha", "default_gap_count", "generate_cloze", "parse_gap_count"]
 
 WORDS_PER_GAP = 40
 DEFAULT_ALPHAS = {"ncloze": 0.3, "filter": 0.3, "ratio": 0.5}
 METHODS = ("long", *DEFAULT_ALPHAS)
-LEVELS: tuple[str, ...] = get_args(Level)
 MAX_ALPHA = 1000  # far past any use, and low enough that no score overflows
 
 
@@ -43,15 +45,11 @@ def choose_alpha(method: str, alpha: float | None) -> float | None:
     return float(alpha)
 
 
-def _max_level(method: str, level: str | None) -> float | None:
-    """A word's level is an average over its senses, so it belongs to the nearest."""
-    if not level:
-        return None
-    if level.upper() not in LEVELS:
-        raise InputError(f"The levels are {', '.join(LEVELS)}.")
-    if method != "long":
-        raise InputError("Only the long method takes a level.")
-    return LEVELS.index(level.upper()) + 1.5
+def as_passage(passage: str | Passage) -> Passage:
+    """Cleaned and checked, however it was made. Raises InputError."""
+    if isinstance(passage, str):
+        return parse_passage(passage)
+    return parse_passage(passage.text, passage_id=passage.id, title=passage.title)
 
 
 def generate_cloze(
@@ -60,7 +58,10 @@ def generate_cloze(
     *,
     method: str = "long",
     alpha: float | None = None,
+    words: Sequence[str] = (),
     level: str | None = None,
+    options: int = DEFAULT_OPTIONS,
+    mix: str = "long",
     llm: LLM | None = None,
     cache: Path | None = None,
     seed: int = 0,
@@ -71,26 +72,29 @@ def generate_cloze(
 
     The other `METHODS` are the published ones, whose items are unchecked and have no category or clue. `alpha` is
     their weight on the whole passage.
-    With `long`, no option is above the CEFR `level`, and an `llm` checks each item, keeping its votes in `cache`.
+    With `long`, the target `words` become gaps first, and alone if there is no `count`. No option is above the CEFR
+    `level`, the "exam" `mix` adds grammar and one-sentence items, and an `llm` checks each, keeping votes in `cache`.
     The test is shorter, or even empty, where the passage has too few sound gaps. `seed` sets the order of the options.
     The first call loads the models, on `device` or else on the best one at hand. Calls from several threads take turns.
     Raises InputError before any model loads, or ModelError.
     """
-    alpha, max_level = choose_alpha(method, alpha), _max_level(method, level)
-    if isinstance(passage, str):
-        passage = parse_passage(passage)
-    else:
-        passage = parse_passage(passage.text, passage_id=passage.id, title=passage.title)
-    requested = default_gap_count(passage) if count is None else parse_gap_count(count)
+    alpha, wishes = choose_alpha(method, alpha), parse_wishes(words, level, options, mix)
+    if method != "long" and wishes != Wishes():
+        raise InputError("Only the long method takes a level, target words, a mix or a number of options.")
+    passage = as_passage(passage)
+    requested = len(wishes.words) or default_gap_count(passage) if count is None else parse_gap_count(count)
+    if requested < len(wishes.words):
+        raise InputError(f"There are {len(wishes.words)} target words, so ask for that many gaps or more.")
+    fill = count is not None or not wishes.words
     progress("Starting", 0)
 
     from clozebot.tools.generate.assembly import assemble, lay_out
     from clozebot.tools.generate.confirming import Confirming
     from clozebot.tools.generate.long_method import LongMethod
     from clozebot.tools.generate.models import load_models
+    from clozebot.tools.generate.parsing import parse
     from clozebot.tools.generate.published.method import choose_gaps
     from clozebot.tools.generate.published.reading import read
-    from clozebot.tools.generate.sites import parse
     from clozebot.tools.models import in_use
 
     with in_use:
@@ -98,11 +102,8 @@ def generate_cloze(
         if alpha is not None:
             reading = read(models, passage.text, progress)
             drafts = choose_gaps(reading, method, alpha, requested, progress)
-            return lay_out(passage, reading.passage, drafts, requested=requested, seed=seed)
-        parsed = parse(models.nlp, passage.text)
-        long = LongMethod(models, parsed, progress, max_level)
+            return lay_out(passage, drafts, requested=requested, seed=seed)
+        long = LongMethod(models, parse(models.nlp, passage.text), wishes, progress, fill)
         if llm is None:
-            plans = long.plan(requested, passage.title)
-            progress("Finding the clues", 0)
-            return assemble(passage, parsed, plans, models.proposer, requested=requested, seed=seed)
+            return assemble(passage, long, long.plan(requested, passage.title), requested=requested, seed=seed)
     return Confirming(long, passage, requested, seed, llm, cache).run()

@@ -6,7 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from clozebot.tools.generate.sites import SIGHT_TOKENS, Site
+from clozebot.tools.cloze import Category
+from clozebot.tools.generate.parsing import SIGHT_TOKENS
+from clozebot.tools.generate.sites import Site
 from clozebot.tools.mlm import Scores, Verdict
 
 
@@ -64,11 +66,31 @@ class Candidate:
         )
 
 
+class Forecast(NamedTuple):
+    """What a blind reading of an item would find."""
+
+    category: Category
+    category_chance: float
+    """If the item is sound."""
+    long_chance: float
+    risks: NDArray[np.float64]
+    """For each distractor, the chance that it would have to be accepted too."""
+
+    @property
+    def risk(self) -> float:
+        return float(1 - np.prod(1 - self.risks))
+
+    @property
+    def confidence(self) -> float:
+        return self.category_chance * (1 - self.risk)
+
+
 class Plan(NamedTuple):
     """A candidate cut down to the distractors that a student will see."""
 
     source: Candidate
     item: Candidate
+    forecast: Forecast
     worth: float
 
     @property

@@ -8,6 +8,7 @@ from clozebot.tools.cloze import Category, ClozeTest, Item, Passage
 from clozebot.tools.formats.plain_text import plural
 from clozebot.tools.generate.assembly import assemble
 from clozebot.tools.generate.candidate import Plan
+from clozebot.tools.generate.doubts import doubts_of
 from clozebot.tools.generate.long_method import LongMethod
 from clozebot.tools.generate.sites import Site
 from clozebot.tools.judge.llm import DEFAULT_PROMPT, judge_with_llm
@@ -44,15 +45,15 @@ class Confirming:
             ending = f"It judged {plural(self._judged, 'item')}, of a budget of {budget} in {MAX_ROUNDS} rounds."
         except LLMError as error:
             ending = f"The check stopped early. {error}"
-        plans, test = self._draft([*self._fixed(long=True), *self._fixed(long=False), *self._waiting])
+        plans, test = self._draft([*self._fixed(wanted=True), *self._fixed(wanted=False), *self._waiting])
         gaps = [self._with_verdict(plan, item) for plan, item in zip(plans, test.gaps, strict=True)]
         confirmed = sum(item.is_long and item.judgement is not None for item in gaps)
         note = f"{self.llm.model} (prompt {DEFAULT_PROMPT}) confirmed {confirmed} as Long inference. {ending}"
-        return test.model_copy(update={"gaps": tuple(gaps), "note": note})
+        return test.model_copy(update={"gaps": tuple(gaps), "note": f"{test.note or ''} {note}".lstrip()})
 
     def _judge_round(self, allowance: int) -> bool:
         """Fill the test up, and judge what is new in it. False once there is nothing left to try."""
-        confirmed = self._fixed(long=True)
+        confirmed = self._fixed(wanted=True)
         if len(confirmed) >= self.count or not allowance:
             return False
         plans, test = self._draft([*confirmed, *self._waiting])
@@ -76,22 +77,25 @@ class Confirming:
             rivals = {item.options[n] for n in item.also_right}
             others = [n for n, word in enumerate(source.words) if word not in rivals]
             self._waiting.insert(place, plan._replace(source=source.keep(others)))
-        elif item.category not in (Category.UNSOLVABLE_PROBABLE, Category.UNSOLVABLE_AMBIGUOUS):
+        elif plan.site.target or item.category not in (Category.UNSOLVABLE_PROBABLE, Category.UNSOLVABLE_AMBIGUOUS):
             self._passed[plan.site] = plan._replace(source=plan.item), item
 
-    def _fixed(self, *, long: bool) -> list[Plan]:
-        return [plan for plan, item in self._passed.values() if item.is_long is long]
+    def _fixed(self, *, wanted: bool) -> list[Plan]:
+        any_type = self.method.wishes.mix != "long"
+        return [
+            plan for plan, item in self._passed.values() if any([item.is_long, plan.site.target, any_type]) is wanted
+        ]
 
     def _draft(self, plans: list[Plan]) -> tuple[list[Plan], ClozeTest]:
         method = self.method
         with in_use:  # and not while the LLM is awaited
             chosen = method.select(plans, self.count)
-            model = method.models.proposer
-            return chosen, assemble(self.passage, method.passage, chosen, model, requested=self.count, seed=self.seed)
+            return chosen, assemble(self.passage, method, chosen, requested=self.count, seed=self.seed)
 
     def _with_verdict(self, plan: Plan, item: Item) -> Item:
         if plan.site not in self._passed:
             return item
         _, judged = self._passed[plan.site]
         clues = {"clue": judged.clue, "second_clue": ""} if judged.clue else {}
-        return item.model_copy(update={"category": judged.category, "judgement": judged.judgement, **clues})
+        verdict = {"category": judged.category, "judgement": judged.judgement, "confidence": None}
+        return item.model_copy(update={**verdict, "doubts": doubts_of(judged), **clues})

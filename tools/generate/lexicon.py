@@ -20,18 +20,12 @@ POS_BY_TAG = {
     **dict.fromkeys(("JJ", "JJR", "JJS"), "ADJ"),
     **dict.fromkeys(("RB", "RBR"), "ADV"),
 }
-# Each set takes the same place in a sentence, so only the passage tells who is meant.
-PRONOUNS = {
-    "subject": ("he", "she", "they", "we", "you", "it"),
-    "object": ("him", "her", "them", "us", "me", "you", "it"),
-    "possessive": ("his", "her", "their", "our", "my", "your", "its"),
-}
 _PERSONS = [
     frozenset(forms.split())
     for forms in ("he him his", "she her hers", "they them their", "we us our", "i me my", "you your", "it its")
 ]
 # The kinds that may be a gap at the start of a sentence.
-_SENTENCE_OPENERS = ("RB", "NNS", "JJ", "subject", "possessive")
+_SENTENCE_OPENERS = ("RB", "NN", "NNS", "JJ", "VB", "VBG")
 # Zipf 3.6, summed over a word's inflections. blocked-words.txt covers every word down to Zipf 3.45.
 _MIN_LEMMA_FREQUENCY = 10 ** (3.6 - 9)
 # These change a sentence's grammar, not its story.
@@ -39,13 +33,14 @@ FUNCTION_WORDS = frozenset(
     "be have do get not no so too very as there here just even else ever such own much well quite rather how when "
     "where why about any all some each both either neither one thing can may will must".split()
 )
+_SURELY_A_WORD = 3.5  # Zipf
 _AFFIXES = frozenset("un dis ful fully less ly ness ment er ish ous al ity ship hood".split())
 _LEVELS = CEFRAnalyzer()
 _VOWEL_SOUND = re.compile(r"(?!eu|ewe|onc?e\b|uni(?![dmn])|unanim|u[bkrst][aeiou])[aeiou]|hour|honest|hono|heir")
 
 
 class Kind(NamedTuple):
-    """What all the options of one gap have in common: a Penn tag or a set of pronouns, and their case."""
+    """What all the options of one gap have in common: a Penn tag or a closed set, and their case."""
 
     name: str
     is_capitalised: bool
@@ -78,7 +73,7 @@ def _blocked_words() -> frozenset[str]:
 @lru_cache(20_000)
 def relations(lemma: str, pos: str) -> Relations:
     if pos == "PRON":
-        return Relations(family=next(forms for forms in _PERSONS if lemma in forms))
+        return Relations(family=next((forms for forms in _PERSONS if lemma in forms), frozenset()))
     return Relations(*(frozenset(column.split()) for column in _relation_rows().get((lemma, pos), ())))
 
 
@@ -93,8 +88,18 @@ def is_blocked(word: str) -> bool:
 
 
 def level(word: str) -> float:
-    """The CEFR level of a word's easiest lemma, from 1 (A1) to 6 (C2, or unknown)."""
-    return min(float(_LEVELS.get_average_word_level_float(lemma) or 6) for lemma in lemmas(word))
+    """The CEFR level of a word's easiest lemma, from 1 (A1) to 6 (C2, or unknown). A phrase has its hardest."""
+    return max(
+        min(float(_LEVELS.get_average_word_level_float(lemma) or 6) for lemma in lemmas(part)) for part in word.split()
+    )
+
+
+def is_known(words: str) -> bool:
+    """Whether they are all real words. Common misspellings have a frequency too, but no entry in a dictionary."""
+    return all(
+        wordfreq.zipf_frequency(word, "en") >= _SURELY_A_WORD or any(map(_LEVELS.is_word_in_database, lemmas(word)))
+        for word in re.findall(r"[a-z]+", words.lower())
+    )
 
 
 def is_built_on(word: str, part: str) -> bool:
@@ -121,12 +126,11 @@ def close_words(lemma: str, pos: str) -> frozenset[str]:
 
 
 def distractor_words(usable: Callable[[str], bool]) -> dict[Kind, dict[str, str]]:
-    """For each kind of gap, the common and harmless forms that are `usable`, each with its lemma."""
-    forms = _content_words() | {name: {word: word for word in words} for name, words in PRONOUNS.items()}
+    """For each kind of content gap, the common and harmless forms that are `usable`, each with its lemma."""
+    forms = _content_words()
     by_kind = {Kind(name, False): words for name, words in forms.items()}
     for name in _SENTENCE_OPENERS:
         by_kind[Kind(name, True)] = {word.capitalize(): lemma for word, lemma in forms[name].items()}
-    by_kind[Kind("subject", True)]["I"] = "i"  # elsewhere it would be the lone capital
     return {kind: {w: lemma for w, lemma in words.items() if usable(w)} for kind, words in by_kind.items()}
 
 

@@ -1,42 +1,62 @@
 """The `long` method: screen every word with one model, check the best with a second, then check the test whole."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
-from clozebot.tools.generate import distractors
+from clozebot.tools.cloze import Span
+from clozebot.tools.generate import distractors, selection
 from clozebot.tools.generate.candidate import Candidate, Plan
+from clozebot.tools.generate.closed_sets import Family
 from clozebot.tools.generate.lexicon import lemmas, level
 from clozebot.tools.generate.models import Models
-from clozebot.tools.generate.passes import excerpt, masks_per_pass, score_in_passage
-from clozebot.tools.generate.ranker import promise, worth
-from clozebot.tools.generate.sites import ParsedPassage, Site, find_sites
-from clozebot.tools.mlm import Blank, MaskedLM, Query, Scores
+from clozebot.tools.generate.parsing import ParsedPassage
+from clozebot.tools.generate.passes import masks_per_pass
+from clozebot.tools.generate.ranker import forecast, promise, worth
+from clozebot.tools.generate.scoring import SiteScorer
+from clozebot.tools.generate.sites import Site, find_sites
+from clozebot.tools.generate.targets import target_sites
+from clozebot.tools.generate.wishes import Wishes
 from clozebot.tools.progress import Progress
 
-_MAX_SCREENING_PASSES = 5
-_MIN_KEY_IN_PASSAGE = -4.0
+_MAX_SCREENING_PASSES = 6
+# Each family but content words gets at most this share of the screening.
+_SCREENED_SHARE = 0.25
+_MAX_PLACES_PER_TARGET = 3
+_MIN_KEY_IN_PASSAGE = -7.0
 _CHECKED_PER_GAP = 2.5
 _SPARE_CHECKS = 2
-# Of gaps that exclude one another, such as those in one sentence, only the best few are worth checking.
+# Of gaps that exclude one another, only the best few are worth checking.
 _MAX_CHECKED_RIVALS = 2
-_MAX_VERDICTS = 10
-_MIN_TOKENS_APART = 6
-# Pronoun gaps are plentiful and easy, so they are rationed.
-_MIN_TOKENS_BETWEEN_PRONOUNS = 100
-
-Asked = tuple[Site, Sequence[str]]
+_MAX_VERDICTS = 8
 
 
 @dataclass(frozen=True)
 class LongMethod:
     models: Models
     passage: ParsedPassage
+    wishes: Wishes
     progress: Progress
-    max_level: float | None = None
-    """The hardest that an option may be, from 1 (A1) to 6 (C2). By default the passage sets it."""
+    fill: bool = True
+    """Whether other words may join the target words."""
+    open_gaps: Sequence[Span] = ()
+    """Those that a test already has. They stay hidden from the models."""
+
+    @cached_property
+    def _scorer(self) -> SiteScorer:
+        return SiteScorer(self.models, self.passage.text, self.progress, self.open_gaps)
+
+    @cached_property
+    def _all_sites(self) -> list[Site]:
+        sites = (site for site in find_sites(self.passage) if self.models.pool_for(site).words)
+        return [site for site in sites if not any(map(site.gap.overlaps, self.open_gaps))]
+
+    @cached_property
+    def _open_keys(self) -> frozenset[str]:
+        return frozenset(lemma for gap in self.open_gaps for lemma in lemmas(gap.of(self.passage.text).lower()))
 
     def plan(self, count: int, title: str = "") -> list[Plan]:
         """At most `count` sound gaps, in reading order."""
@@ -44,125 +64,135 @@ class LongMethod:
 
     def supply(self, count: int, title: str) -> list[Plan]:
         """Enough sound gaps to choose `count` from, best first."""
-        checked = self._check(self._shortlist(self._screen(), count))
-        in_title = {lemma for word in self.models.nlp.make_doc(title) for lemma in lemmas(word.lower_)}
-        return [plan for plan in checked if plan.site.roots.isdisjoint(in_title)]
-
-    def _screen(self) -> list[Plan]:
-        proposer, pools = self.models.proposer, self.models.pools
-        sites = [site for site in find_sites(self.passage) if site.kind in pools and self.models.can_score(site.key)]
-        sites = [site for site in sites if not self.max_level or level(site.key.lower()) <= self.max_level]
-        room = _MAX_SCREENING_PASSES * masks_per_pass(self.passage.text)
-        sites = sorted(sorted(sites, key=promise, reverse=True)[:room], key=lambda site: site.span)
-        asked = [(site, [site.key, *pools[site.kind].words]) for site in sites]
-        in_passage = self._in_passage(proposer, asked, "Reading the passage")
-        # A key that the model cannot guess from the passage is one that the passage does not settle.
-        likely = [n for n, scores in enumerate(in_passage) if scores[0] > _MIN_KEY_IN_PASSAGE]
-        in_sentence = self._in_sentence(proposer, [asked[n] for n in likely], "Finding wrong options")
-        return self._ranked(
-            [
-                distractors.propose(sites[n], in_passage[n], scores, self.passage, self.models, self.max_level)
-                for n, scores in zip(likely, in_sentence, strict=True)
-            ]
-        )
-
-    def _shortlist(self, plans: list[Plan], count: int) -> list[Candidate]:
-        shortlist: list[Candidate] = []
-        for plan in plans:
-            if len(shortlist) >= _CHECKED_PER_GAP * count + _SPARE_CHECKS:
-                break
-            if sum(not _fit_together(plan.site, other.site) for other in shortlist) <= _MAX_CHECKED_RIVALS:
-                candidate = distractors.keep_same_tag(plan.source, self.passage.text, self.models.nlp)
-                if distractors.choose(candidate):
-                    shortlist.append(candidate)
-        return sorted(shortlist, key=lambda candidate: candidate.site.span)
-
-    def _check(self, candidates: list[Candidate]) -> list[Plan]:
-        asked = [(candidate.site, candidate.options) for candidate in candidates]
-        in_passage = self._in_passage(self.models.checker, asked, "Checking with a second model", min_passes=2)
-        in_sentence = self._in_sentence(self.models.checker, asked, "Checking each sentence")
-        return self._vetted(
-            [
-                replace(
-                    candidate,
-                    in_passage=np.vstack([candidate.in_passage, whole]),
-                    in_sentence=np.vstack([candidate.in_sentence, alone]),
-                )
-                for candidate, whole, alone in zip(candidates, in_passage, in_sentence, strict=True)
-            ]
-        )
+        screened = self._ranked(self._screen(self._sites(title)))
+        return self._vetted(self._check(self._shortlist(screened, count)))
 
     def select(self, waiting: list[Plan], count: int) -> list[Plan]:
         """Fill the test, best first, and replace gaps until all of them hold with every gap open."""
         chosen: list[Plan] = []
-        failed: set[Site] = set()
         while True:
-            for plan in waiting:
-                if (
-                    len(chosen) < count
-                    and plan.site not in failed
-                    and all(_fit_together(plan.site, o.site) for o in chosen)
-                ):
-                    chosen.append(plan)
-            chosen.sort(key=lambda plan: plan.site.span)
+            chosen = selection.fill(chosen, waiting, count, self.wishes.mix)
             survivors = self._with_all_gaps_open(chosen)
             if len(survivors) == len(chosen):
                 return survivors
-            failed |= {plan.site for plan in chosen} - {plan.site for plan in survivors}
-            chosen = survivors
+            tried = {plan.site for plan in chosen}
+            chosen, waiting = survivors, [plan for plan in waiting if plan.site not in tried]
 
-    def _with_all_gaps_open(self, plans: list[Plan]) -> list[Plan]:
-        query = Query(self.passage.text, [Blank(plan.site.span, plan.source.options) for plan in plans])
-        report = partial(self.progress, "Checking the test as a student sees it")
-        by_model = [model.score([query], report)[0] for model in (self.models.proposer, self.models.checker)]
-        keys = frozenset(root for plan in plans for root in plan.site.roots)
-        redone = [
-            replace(plan.source, in_passage=np.vstack(scores)) for plan, *scores in zip(plans, *by_model, strict=True)
+    def alternatives(self, key: Span, options: Sequence[str]) -> list[str]:
+        """Sound distractors for the gap at `key`, other than its `options`, best first."""
+        sites = target_sites(key.of(self.passage.text).lower(), self._all_sites, self.passage)
+        banned = self._open_keys.union(*(lemmas(option.lower()) for option in options))
+        for found in self._screen([site for site in sites if site.gap == key][:1]):
+            site = replace(found.site, target="")
+            taken = banned.union(word.lower() for word in found.words if site.as_option(word) in options)
+            shortlist = distractors.keep_same_tag(replace(found, site=site), self.models.nlp)
+            [checked] = self._check([distractors.sound_only(shortlist, taken)])
+            self._scorer.ask_entailment([checked])
+            return [site.as_option(word) for word in distractors.sound_only(checked, taken).words]
+        return []
+
+    def _screen(self, sites: Sequence[Site]) -> list[Candidate]:
+        """Each site's likeliest distractors, by the first model."""
+        proposer, pools = self.models.proposer, {site: self.models.pool_for(site) for site in sites}
+        asked = [(site, [site.key, *pools[site].words]) for site in sites]
+        in_passage = self._scorer.in_passage(proposer, asked, "Reading the passage")
+        # A key that the model cannot guess from the passage is one that the passage does not settle.
+        likely = [n for n, scores in enumerate(in_passage) if scores[0] > _MIN_KEY_IN_PASSAGE or sites[n].target]
+        in_sentence = self._scorer.in_sentence(proposer, [asked[n] for n in likely], "Finding wrong options")
+        return [
+            distractors.propose(sites[n], pools[sites[n]], in_passage[n], scores, self.wishes.max_level)
+            for n, scores in zip(likely, in_sentence, strict=True)
         ]
-        return sorted(self._vetted(redone, keys), key=lambda plan: plan.site.span)
+
+    def _check(self, candidates: list[Candidate]) -> list[Candidate]:
+        """With the second model's scores added."""
+        asked = [(candidate.site, candidate.options) for candidate in candidates]
+        checker = self.models.checker
+        in_passage = self._scorer.in_passage(checker, asked, "Checking with a second model", min_passes=2)
+        in_sentence = self._scorer.in_sentence(checker, asked, "Checking each sentence")
+        return [
+            replace(
+                candidate,
+                in_passage=np.vstack([candidate.in_passage, whole]),
+                in_sentence=np.vstack([candidate.in_sentence, alone]),
+            )
+            for candidate, whole, alone in zip(candidates, in_passage, in_sentence, strict=True)
+        ]
 
     def _vetted(self, candidates: list[Candidate], banned: frozenset[str] = frozenset()) -> list[Plan]:
         """Ask the entailment model about the chosen distractors, and choose again, until all have been asked about."""
         while True:
             self.progress("Looking for second right answers", 0)
             plans = self._ranked(candidates, banned)
-            unasked = [
-                (plan.item, word) for plan in plans for word in plan.item.words if word not in plan.item.verdicts
-            ]
-            if not unasked:
+            if not self._scorer.ask_entailment([plan.item for plan in plans]):
                 return plans
-            pairs = [(item.site.clause(item.site.key), item.site.clause(word)) for item, word in unasked]
-            for (item, word), verdict in zip(unasked, self.models.entailment.compare(pairs), strict=True):
-                item.verdicts[word] = verdict
             candidates = [_without_endless_tries(plan.source) for plan in plans]
 
+    def _sites(self, title: str) -> list[Site]:
+        sites = self._all_sites
+        targets = [
+            site
+            for word in self.wishes.words
+            for site in sorted(target_sites(word, sites, self.passage), key=lambda site: not site.is_fair)[
+                :_MAX_PLACES_PER_TARGET
+            ]
+        ]
+        if not self.fill:
+            return sorted(targets, key=lambda site: site.span)
+        in_title = {lemma for word in self.models.nlp.make_doc(title) for lemma in lemmas(word.lower_)}
+        taken = {site.token for site in targets}
+        others = [site for site in sites if site.token not in taken and self._is_usable(site, in_title)]
+        room = _MAX_SCREENING_PASSES * masks_per_pass(self.passage.text)
+        seen: Counter[Family] = Counter()
+        promising = []
+        for site in sorted(others, key=promise, reverse=True):
+            seen[site.family] += 1
+            if site.is_content or seen[site.family] <= _SCREENED_SHARE * room:
+                promising.append(site)
+        return sorted([*targets, *promising[:room]], key=lambda site: site.span)
+
+    def _is_usable(self, site: Site, in_title: set[str]) -> bool:
+        max_level = self.wishes.max_level
+        return (
+            (site.family is not Family.GRAMMAR or self.wishes.mix == "exam")
+            and all(map(self.models.can_score, self.models.stand_ins(site, site.key)))
+            and (not site.is_content or site.roots.isdisjoint(in_title))
+            and (not max_level or level(site.as_option(site.key).lower()) <= max_level)
+            and site.is_fair
+        )
+
+    def _shortlist(self, plans: list[Plan], count: int) -> list[Candidate]:
+        room = round(_CHECKED_PER_GAP * count) + _SPARE_CHECKS
+        limits = selection.limits(self.wishes.mix, room)
+        used: Counter[str] = Counter()
+        shortlist: list[Candidate] = []
+        for plan in plans:
+            has_room = len(shortlist) < room and all(used[n] < limits.get(n, room) for n in selection.rations(plan))
+            rivals = (not selection.fit_together(plan.site, other.site) for other in shortlist)
+            if plan.site.target or (has_room and sum(rivals) <= _MAX_CHECKED_RIVALS):
+                candidate = distractors.keep_same_tag(plan.source, self.models.nlp)
+                if distractors.choose(candidate, self.wishes.distractors):
+                    shortlist.append(candidate)
+                    used.update(selection.rations(plan))
+        return sorted(shortlist, key=lambda candidate: candidate.site.span)
+
+    def _with_all_gaps_open(self, plans: list[Plan]) -> list[Plan]:
+        by_gap = self._scorer.together([(plan.site, plan.source.options) for plan in plans])
+        keys = self._open_keys.union(*(plan.site.roots for plan in plans))
+        redone = [replace(plan.source, in_passage=scores) for plan, scores in zip(plans, by_gap, strict=True)]
+        return sorted(self._vetted(redone, keys), key=lambda plan: plan.site.span)
+
     def _ranked(self, candidates: list[Candidate], banned: frozenset[str] = frozenset()) -> list[Plan]:
-        plans = (self._best_plan(candidate, banned) for candidate in candidates)
-        return sorted(filter(None, plans), key=lambda plan: -plan.worth)
-
-    def _best_plan(self, candidate: Candidate, banned: frozenset[str]) -> Plan | None:
-        item = distractors.choose(candidate, banned)
-        return Plan(candidate, item, worth(item)) if item else None
-
-    def _in_passage(self, model: MaskedLM, asked: Sequence[Asked], stage: str, min_passes: int = 1) -> list[Scores]:
-        score = partial(model.score, on_batch=partial(self.progress, stage))
-        return score_in_passage(score, self.passage.text, [Blank(s.span, options) for s, options in asked], min_passes)
-
-    def _in_sentence(self, model: MaskedLM, asked: Sequence[Asked], stage: str) -> list[Scores]:
-        queries = [excerpt(self.passage.text, site.sentence, Blank(site.span, options)) for site, options in asked]
-        return [scores for (scores,) in model.score(queries, partial(self.progress, stage))]
+        """Target words first, and then the best."""
+        plans = []
+        for candidate in candidates:
+            if item := distractors.choose(candidate, self.wishes.distractors, banned):
+                expected = forecast(item)
+                plans.append(Plan(candidate, item, expected, worth(expected, self.wishes.mix)))
+        return sorted(plans, key=lambda plan: (not plan.site.target, -plan.worth))
 
 
 def _without_endless_tries(candidate: Candidate) -> Candidate:
     if len(candidate.verdicts) < _MAX_VERDICTS:
         return candidate
     return candidate.keep([place for place, word in enumerate(candidate.words) if word in candidate.verdicts])
-
-
-def _fit_together(a: Site, b: Site) -> bool:
-    """Whether two gaps can stand in one test without cueing or starving each other."""
-    distance = abs(a.token.i - b.token.i)
-    if a.is_pronoun and b.is_pronoun and (distance < _MIN_TOKENS_BETWEEN_PRONOUNS or a.kind.name == b.kind.name):
-        return False
-    apart = a.sentence != b.sentence and distance >= _MIN_TOKENS_APART
-    return apart and a.roots.isdisjoint(b.roots) and b.token not in a.echoes

@@ -48,6 +48,7 @@ def load_pipeline(progress: Progress = silent) -> Language:
 def unit_vectors(vocab: Vocab, words: list[str]) -> NDArray[np.float32]:
     """One row per word, so that a dot product is a cosine. An unknown word gets zeros."""
     vectors = np.array([vocab.get_vector(word.lower()) for word in words], np.float32)
+    vectors = vectors.reshape(len(words), vocab.vectors_length)
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9), np.float32)
 
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from clozebot.tools.cloze import ClozeTest, Level
+from clozebot.tools.cloze import LETTERS, ClozeTest, Level
 from clozebot.tools.formats.findings import summary
 from clozebot.tools.formats.limits import MAX_GAPS
 from clozebot.tools.formats.plain_text import as_text, describe
 from clozebot.tools.generate import generate_cloze
+from clozebot.tools.generate.wishes import DEFAULT_OPTIONS, MIN_OPTIONS
 from clozebot.tools.judge import judge_tests
 from clozebot.tools.llm import LLM
 from clozebot.tools.progress import Progress, silent
@@ -61,12 +62,26 @@ class Plugin:
         passage: Annotated[str, Field(description="English prose of 40 to 6,000 words, exactly as written")],
         count: Annotated[int | None, Field(description="Gaps; by default one per 40 words", ge=1, le=MAX_GAPS)] = None,
         level: Annotated[Level | None, Field(description="The hardest CEFR level for an option")] = None,
+        words: Annotated[list[str] | None, Field(description="Words of the passage that must become gaps")] = None,
+        options: Annotated[
+            int, Field(description="Options at each gap", ge=MIN_OPTIONS, le=len(LETTERS))
+        ] = DEFAULT_OPTIONS,
+        mix: Annotated[Literal["long", "exam"], Field(description="exam adds grammar and vocabulary items")] = "long",
     ) -> Generated:
         """Make a multiple-choice cloze test whose gaps need the whole passage. It may have fewer gaps than asked for.
         In the result, each ___ of `text` has one entry in `gaps`, whose `answer` counts from 0."""
         progress = current_progress.get()
         test = generate_cloze(
-            passage, count, level=level, llm=self.llm, cache=self.cache, device=self.device, progress=progress
+            passage,
+            count,
+            words=words or (),
+            level=level,
+            options=options,
+            mix=mix,
+            llm=self.llm,
+            cache=self.cache,
+            device=self.device,
+            progress=progress,
         )
         return Generated(summary=describe(test), test=test, text=as_text(test))
 

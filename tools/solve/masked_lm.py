@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from clozebot.tools.cloze import ClozeTest, Evidence, Span
+from clozebot.tools.formats.for_models import plain_for_models
 from clozebot.tools.formats.sentences import sentence_around
 from clozebot.tools.mlm import Blank, MaskedLM, Query, Scores
-from clozebot.tools.mlm.plain import plain_for_models
 from clozebot.tools.models import in_use, masked_lms
 from clozebot.tools.progress import Progress
 

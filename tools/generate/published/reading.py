@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clozebot.tools.generate.models import Models
+from clozebot.tools.generate.parsing import ParsedPassage, parse
 from clozebot.tools.generate.passes import Scorer, excerpt, score_in_passage
 from clozebot.tools.generate.published.positions import Position, find_positions, is_echoed
 from clozebot.tools.generate.published.vocabulary import dictionary_words
-from clozebot.tools.generate.sites import ParsedPassage, parse
 from clozebot.tools.generate.spacy_pipeline import unit_vectors
 from clozebot.tools.mlm import Blank, MaskedLM, Query, Scores
 from clozebot.tools.progress import Progress

@@ -29,7 +29,14 @@ def judged_item(test: ClozeTest, place: int, votes: Sequence[tally.Vote], model:
     )
     clue = clues[speaker] or max(clues.values())
     return item.model_copy(
-        update={"category": category, "also_right": also_right, "clue": clue, "second_clue": "", "judgement": judgement}
+        update={
+            "category": category,
+            "also_right": also_right,
+            "clue": clue,
+            "second_clue": "",
+            "judgement": judgement,
+            "confidence": None,
+        }
     )
 
 

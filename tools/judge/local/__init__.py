@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from clozebot.tools.cloze import ClozeTest
+from clozebot.tools.cloze import ClozeTest, Item
 from clozebot.tools.generate.spacy_pipeline import shared_pipeline
 from clozebot.tools.judge.local.features import features
 from clozebot.tools.judge.local.matching import VisibleWords
@@ -27,8 +27,17 @@ def judge_locally(tests: Sequence[ClozeTest], device: str | None, progress: Prog
         ]
 
 
-def examine(tests: Sequence[ClozeTest], device: str | None, progress: Progress) -> Iterator[list[Examined]]:
-    """For each test, all that is known about each of its items."""
+def judge_one(test: ClozeTest, gap: int, device: str | None, progress: Progress) -> Item:
+    """That item, read with the test's other gaps open."""
+    with in_use:
+        [[examined]] = examine([test], device, progress, only=gap)
+    return judged_item(*examined)
+
+
+def examine(
+    tests: Sequence[ClozeTest], device: str | None, progress: Progress, only: int | None = None
+) -> Iterator[list[Examined]]:
+    """For each test, all that is known about each of its items, or `only` about one."""
     models, entailment = masked_lms(device, progress), entailment_model(device, progress)
     nlp, ngrams = shared_pipeline(progress), load_solver(progress=progress)
     by_gap = iter(score_with_both(models, list(map(all_gaps_open, tests)), progress, "Reading as a student would"))
@@ -39,7 +48,8 @@ def examine(tests: Sequence[ClozeTest], device: str | None, progress: Progress) 
         in_passage = list(islice(by_gap, len(test.gaps)))
         test = _with_solutions(test, in_passage)
         words = VisibleWords(nlp, test)
-        readings = read(test, in_passage, models, entailment, progress)
+        gaps = range(len(test.gaps)) if only is None else [only]
+        readings = read(test, in_passage, models, entailment, progress, gaps)
         yield [(reading, words, features(reading, words, ngrams)) for reading in readings]
 
 

@@ -6,7 +6,7 @@ from spacy.tokens import Token
 
 from clozebot.tools.cloze import ClozeTest, Span
 from clozebot.tools.generate.lexicon import is_built_on, lemmas, relations
-from clozebot.tools.generate.sites import SIGHT_TOKENS, parse
+from clozebot.tools.generate.parsing import SIGHT_TOKENS, parse
 from clozebot.tools.generate.spacy_pipeline import unit_vectors
 
 CONTENT_POS = ("NOUN", "VERB", "ADJ", "ADV")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clozebot.tools.cloze import ClozeTest, Item, Span
+from clozebot.tools.formats.for_models import plain_for_models
 from clozebot.tools.formats.sentences import sentence_around
 from clozebot.tools.generate.passes import excerpt
 from clozebot.tools.mlm import Blank, EntailmentModel, MaskedLM, Scores
-from clozebot.tools.mlm.plain import plain_for_models
 from clozebot.tools.progress import Progress
 from clozebot.tools.solve.masked_lm import score_with_both
 
@@ -43,26 +43,29 @@ def read(
     masked_lms: Sequence[MaskedLM],
     entailment: EntailmentModel,
     progress: Progress,
+    gaps: Sequence[int],
 ) -> list[Reading]:
-    text, keys = plain_for_models(test.passage), test.key_spans
+    """A reading for each of `gaps`. `in_passage` has the scores of every gap."""
+    text, all_keys = plain_for_models(test.passage), test.key_spans
+    items, keys = [test.gaps[gap] for gap in gaps], [all_keys[gap] for gap in gaps]
     sentences = [sentence_around(test.passage, key) for key in keys]
     alone = [
         excerpt(text, sentence, Blank(key, item.options))
-        for item, key, sentence in zip(test.gaps, keys, sentences, strict=True)
+        for item, key, sentence in zip(items, keys, sentences, strict=True)
     ]
     in_sentence = score_with_both(masked_lms, alone, progress, "Reading each sentence alone")
     progress("Looking for second right answers", 0)
     clauses = [_clause(text, sentence, key) for sentence, key in zip(sentences, keys, strict=True)]
     pairs = [
         (before + item.key + after, before + item.options[place] + after)
-        for item, (before, after) in zip(test.gaps, clauses, strict=True)
+        for item, (before, after) in zip(items, clauses, strict=True)
         for place in item.distractor_places
     ]
     verdicts = iter(entailment.compare(pairs))
     progress("Finding the clues", 0)
-    attention = masked_lms[0].attention(text, keys)
+    attention = masked_lms[0].attention(text, all_keys)
     readings = []
-    for number, (item, (before, after)) in enumerate(zip(test.gaps, clauses, strict=True)):
+    for number, (gap, item, (before, after)) in enumerate(zip(gaps, items, clauses, strict=True)):
         progress("Finding the clues", number / len(keys))
         table = np.zeros((2, len(item.options)), np.float32)
         for place in item.distractor_places:
@@ -70,8 +73,8 @@ def read(
         blank = Blank(Span(len(before), len(before) + len(item.key)), item.options)
         vectors = masked_lms[0].vectors(before + item.key + after, blank, _MIDDLE_LAYER)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        scores = in_passage[number], in_sentence[number], table, vectors @ vectors[item.key_place]
-        readings.append(Reading(item, keys[number], sentences[number], *scores, attention[number]))
+        scores = in_passage[gap], in_sentence[number], table, vectors @ vectors[item.key_place]
+        readings.append(Reading(item, keys[number], sentences[number], *scores, attention[gap]))
     return readings
 
 

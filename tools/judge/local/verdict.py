@@ -49,7 +49,12 @@ def judged_item(reading: Reading, words: VisibleWords, by_distractor: dict[str, 
     clue, *second = [span.of(passage) for span in _clues(kind, reading, words)] or [""]
     confidence = round(unsound if also_right else kinds[kind] * (1 - unsound), 2)
     judgement = Judgement(judge="local", confidence=confidence, reasoning=_reasoning(reading, is_alone))
-    verdict = {"category": Category(kind + suffix), "also_right": also_right, "judgement": judgement}
+    verdict = {
+        "category": Category(kind + suffix),
+        "also_right": also_right,
+        "judgement": judgement,
+        "confidence": None,
+    }
     return item.model_copy(update={**verdict, "clue": clue, "second_clue": "".join(second)})
 
 
