@@ -8,11 +8,12 @@ Each line is a test with a "source". Each gap has "readings" ([{"type", "also", 
 
 import argparse
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from benchmarks.quotes import holds_quote
 
 from clozebot.bot.settings import load_settings
 from clozebot.tools import ClozeTest, Item, judge_tests, read_tests
@@ -30,6 +31,7 @@ TYPES = {
 
 class Pair(NamedTuple):
     source: str
+    passage: str
     item: Item
     labels: dict[str, Any]
 
@@ -65,7 +67,7 @@ def read_records(path: Path) -> list[dict[str, Any]]:
 
 def paired(labelled: Path, judged_path: Path | None) -> list[Pair]:
     return [
-        Pair(record["source"], item, labels)
+        Pair(record["source"], test.passage, item, labels)
         for record, test in zip(read_records(labelled), judged(read_tests(labelled), judged_path), strict=True)
         for labels, item in zip(record["gaps"], test.gaps, strict=True)
     ]
@@ -79,7 +81,7 @@ def share(hits: Iterable[bool]) -> str:
 def against_readings(pairs: list[Pair]) -> dict[str, str]:
     long = [pair for pair in pairs if pair.read == pair.judged == "long"]
     called, read = (sum(getattr(pair, side) == "long" for pair in pairs) for side in ("judged", "read"))
-    clues = [(_words(p.labels["readings"][0]["clue"]), _words(" ".join(p.item.clues))) for p in long]
+    clues = [(" ".join(p.item.clues), p.labels["readings"][0]["clue"], p.passage) for p in long]
     caught = [pair for pair in pairs if pair.read == pair.judged == "unsound"]
     return {
         "Same type": share(pair.read == pair.judged for pair in pairs),
@@ -89,7 +91,7 @@ def against_readings(pairs: list[Pair]) -> dict[str, str]:
         "Same second answer": share(
             not set(pair.item.also_right).isdisjoint(pair.labels["readings"][0]["also"]) for pair in caught
         ),
-        "Clue holds the quote": share(quote in ours for quote, ours in clues if quote),
+        "Clue holds the quote": share(holds_quote(ours, quote, text) for ours, quote, text in clues if quote),
     }
 
 
@@ -105,10 +107,6 @@ def against_cela(pairs: list[Pair]) -> dict[str, str]:
         for kind in ("grammar", "long")
         for validity in ("grammar", "reading", "not_valid")
     }
-
-
-def _words(text: str) -> str:
-    return " ".join(re.findall("[a-z]+", text.lower()))
 
 
 def report(pairs: list[Pair]) -> None:

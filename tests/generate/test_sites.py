@@ -92,7 +92,7 @@ def test_a_pronoun_that_its_own_sentence_repeats_is_not_fair():
 
 
 @models
-def test_one_key_is_not_used_twice_within_sight():
+def test_one_pronoun_is_not_the_key_twice_close_by():
     text = "Tom came in. He sat down. " + "Rain fell on roofs. " * 15 + "He stood. His coat was wet."
     first, again, possessive = (site for site in sites_of(text) if site.family is Family.REFERENCE)
     assert not fit_together(first, again) and fit_together(first, possessive)

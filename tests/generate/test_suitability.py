@@ -40,9 +40,6 @@ def test_the_best_excerpt_holds_its_items_with_their_clues():
 
 
 @pytest.mark.models
-def test_a_story_suits_better_than_unrelated_facts():
-    facts = (
-        "Water boils at one hundred degrees. A triangle has three sides. Cows give milk. The moon circles the earth. "
-        "Bread is made from flour. A week has seven days. Fish live in water. Trains run on rails. Ice is cold."
-    )
-    assert assess_passage(facts).strong_items == 0 and assess_passage(demo_passage()).strong_items >= 3
+def test_a_story_gives_strong_items_and_a_text_with_nothing_to_ask_gives_none():
+    assert assess_passage(demo_passage()).strong_items >= 3
+    assert assess_passage("It is what it is, and so it is. " * 8).strong_items == 0

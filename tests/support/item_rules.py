@@ -46,7 +46,8 @@ def check_test(test):
         if item.key.lower() in visible and not any(forms(word) & visible for word in distractors):
             assert item.category in (Category.MATCHING_PROBABLE, Category.MATCHING_AMBIGUOUS), item
 
-    assert len(set(keys)) == len(keys) or len(passage.split()) > 400, "a key is used twice within sight"
+    for (first, key), (second, other) in combinations(zip(spans, keys, strict=True), 2):
+        assert key != other or len(passage[first.end : second.start].split()) > 80, "one key twice, close by"
     between = [re.findall(r"\w+|[^\w\s]", part) for part in test.text.split("___")[1:-1]]
     assert all(len(tokens) >= 3 for tokens in between), "gaps side by side"
     letters = [item.answer for item in test.gaps]

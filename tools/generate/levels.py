@@ -7,8 +7,6 @@ from clozebot.tools.generate.wishes import LEVELS, level_limit
 
 _WORD = re.compile(r"(?<![\w'./@])[A-Za-z]{3,}(?![\w@]|'t\b|\.[a-z])")
 _SENTENCE_START = re.compile(r"(^|[.!?:\n])[\s\"'(]*$")
-# The level of a word that the list lacks. With a capital, such a word is most likely a name.
-_UNKNOWN = len(LEVELS)
 
 
 def hard_words(text: str, level: str) -> list[tuple[str, str]]:
@@ -25,7 +23,7 @@ def hard_words(text: str, level: str) -> list[tuple[str, str]]:
         word = found[0].lower()
         own_level = lexicon.level(word)
         opens_sentence = _SENTENCE_START.search(text[max(found.start() - 8, 0) : found.start()])
-        is_name = not found[0].islower() and (not opens_sentence or own_level >= _UNKNOWN)
+        is_name = not found[0].islower() and not (opens_sentence and lexicon.is_in_dictionary(word))
         if own_level > limit and not is_name and lexicon.lemmas(word).isdisjoint(hard):
             hard[word] = LEVELS[min(int(own_level + 0.5), len(LEVELS)) - 1]
     return list(hard.items())

@@ -94,10 +94,14 @@ def level(word: str) -> float:
     )
 
 
+def is_in_dictionary(word: str) -> bool:
+    return any(map(_LEVELS.is_word_in_database, lemmas(word)))
+
+
 def is_known(words: str) -> bool:
     """Whether they are all real words. Common misspellings have a frequency too, but no entry in a dictionary."""
     return all(
-        wordfreq.zipf_frequency(word, "en") >= _SURELY_A_WORD or any(map(_LEVELS.is_word_in_database, lemmas(word)))
+        wordfreq.zipf_frequency(word, "en") >= _SURELY_A_WORD or is_in_dictionary(word)
         for word in re.findall(r"[a-z]+", words.lower())
     )
 

@@ -156,7 +156,7 @@ class LongMethod:
         return (
             (site.family is not Family.GRAMMAR or self.wishes.mix == "exam")
             and all(map(self.models.can_score, self.models.stand_ins(site, site.key)))
-            and (not site.is_content or site.roots.isdisjoint(in_title))
+            and site.roots.isdisjoint(in_title)
             and (not max_level or level(site.as_option(site.key).lower()) <= max_level)
             and site.is_fair
         )

@@ -16,6 +16,7 @@ from clozebot.tools.mlm import Verdict
 
 # Stands in until the entailment model is asked, so that a promising word gets as far as being asked about.
 _HOPED_FOR = Verdict(entailed=-7, contradicted=2)
+_OF_AN_ANTONYM = Verdict(entailed=-8, contradicted=7)
 _PROMISE_BY_POS = {"ADJ": 0.5, "NOUN": -0.2}
 # An exam mix has far more items to choose from, so it can afford to be stricter.
 _UNSOUND_PRICES = {"long": 4, "exam": 12}
@@ -52,8 +53,13 @@ def distractor_features(candidate: Candidate) -> dict[str, ArrayLike]:
         return features | _family(site)
     opposites = antonyms(site.lemma, site.pos)
     is_antonym = np.array([lemma in opposites for lemma in candidate.lemmas], bool)
-    verdicts = [candidate.verdicts.get(word, _HOPED_FOR) for word in candidate.words]
+    verdicts = [
+        candidate.verdicts.get(word, _OF_AN_ANTONYM if is_opposite else _HOPED_FOR)
+        for word, is_opposite in zip(candidate.words, is_antonym, strict=True)
+    ]
     return features | {
+        # The masked LMs hardly tell a word from its opposite, but readers do.
+        "antonym": is_antonym,
         "entailed": [verdict.entailed for verdict in verdicts],
         "contradicted": [verdict.contradicted for verdict in verdicts],
         "rarer_than_key": np.clip(site.zipf - candidate.zipfs, -2, 2),
@@ -83,6 +89,7 @@ def item_features(item: Candidate) -> dict[str, float]:
             "mean_contradicted": np.asarray(distractors["contradicted"]).mean(),
             # A common word is likely anywhere, which does not make it a rival here.
             "appeal_for_its_frequency": np.clip(item.appeal - (item.zipfs - site.zipf), -6, 2).mean(),
+            "antonym": np.asarray(distractors["antonym"]) @ np.exp(np.minimum(item.appeal, 0) / 2),
             "echo": bool(site.echoes),
             "echo_closeness": max((1 / np.log(2 + abs(echo.i - site.token.i)) for echo in site.echoes), default=0),
             "same_word": any(echo.lemma_.lower() == site.lemma for echo in site.echoes),

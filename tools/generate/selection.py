@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from clozebot.tools.generate.candidate import Plan
 from clozebot.tools.generate.closed_sets import Family
-from clozebot.tools.generate.parsing import SIGHT_TOKENS
 from clozebot.tools.generate.sites import Site
 
 _MIN_TOKENS_APART = 6
+# A text has few pronouns and connectives, and uses them again and again. Far apart, one says nothing of the other.
+_MIN_TOKENS_BETWEEN_SAME = 120
 _MIN_TOKENS_BETWEEN_ALIKE = 50  # such as "he" and "his", or "but" and "however"
 # The most of a test that each may take while others are at hand. Pronouns and connectives are nearly always Long,
 # so without a limit they would crowd out the vocabulary.
@@ -52,7 +53,8 @@ def fit_together(a: Site, b: Site) -> bool:
         return a.target != b.target and not a.gap.overlaps(b.gap)
     if distance < _MIN_TOKENS_APART:
         return False
-    if not (a.is_content or b.is_content):  # a long text has few of these words, and has to use them again
+    if not (a.is_content or b.is_content):
         is_alike = a.lemma == b.lemma or not a.roots.isdisjoint(b.roots)
-        return distance > (SIGHT_TOKENS if a.key.lower() == b.key.lower() else _MIN_TOKENS_BETWEEN_ALIKE * is_alike)
+        is_same = a.key.lower() == b.key.lower()
+        return distance >= (_MIN_TOKENS_BETWEEN_SAME if is_same else _MIN_TOKENS_BETWEEN_ALIKE * is_alike)
     return a.roots.isdisjoint(b.roots) and b.token not in a.echoes

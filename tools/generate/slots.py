@@ -41,7 +41,7 @@ def _closed_set(words: Span) -> str | None:
     if len(words) > 1:
         return None
     if token.tag_ in ("PRP", "PRP$"):
-        return "possessive" if token.tag_ == "PRP$" else _subject(token.head) if "subj" in token.dep_ else "object"
+        return "possessive" if token.tag_ == "PRP$" else _subject(token) if "subj" in token.dep_ else "object"
     if token.nbor().lower_ == "of" and text in CLOSED_SETS["share of"].groups:
         return "share of" if token.left_edge == token else None
     if token.dep_ in ("det", "amod") and token.head.i > token.i and token.head.left_edge == token:
@@ -61,9 +61,10 @@ def _link(words: Span) -> str | None:
         if after.text == "," and (opens_sentence(token) or (before.text in ",;" and token.pos_ != "CCONJ")):
             return "link before a comma"
         is_statement = "?" not in words.sent.text and any("subj" in child.dep_ for child in words.sent.root.children)
-        modifies_next = words.root.head == after and after.pos_ != "VERB"
+        # As in "So many came" and "So did she".
+        is_bound = after.pos_ == "AUX" or (words.root.head == after and after.pos_ != "VERB")
         if opens_sentence(token):
-            return "link" if is_statement and not modifies_next else None
+            return "link" if is_statement and not is_bound else None
     if opens_sentence(token) or words.root.dep_ not in ("advmod", "neg", "prep"):
         return None
     if text in CLOSED_SETS["closing link"].groups and after.text in ".!" and words.root.head.pos_ in ("VERB", "AUX"):
@@ -93,8 +94,11 @@ def _is_in_verb_group(adverb: Token, before: Token) -> bool:
     )
 
 
-def _subject(verb: Token) -> str | None:
+def _subject(pronoun: Token) -> str | None:
     """Every option has to agree with the verb."""
+    if pronoun.nbor().lower_ in ("all", "both", "each"):
+        return "plural subject"
+    verb = pronoun.head
     finite = next((child for child in verb.children if child.dep_ in ("aux", "auxpass")), verb)
     if finite.lower_ in ("was", "were"):
         return "subject of was" if finite.lower_ == "was" else "plural subject"
