@@ -64,6 +64,11 @@ def test_control_characters_and_the_longest_title_break_no_format(to):
     assert (ready.text, ready.gaps[0].options) == ("One_ __ two\n\n___ " + "w" * 500, ("a b", "c"))
 
 
+def test_a_terminals_colour_codes_go_whole():
+    [ready] = prepared([made_of(Item(options=("a", "b"), answer=0), title="\x1b[1;32mRoof Bees\x1b[0m")])
+    assert ready.title == "Roof Bees"
+
+
 def test_an_option_worded_like_the_key_is_right_too():
     [ready] = prepared([made_of(Item(options=("café", "tea", "cafe\u0301"), answer=0, also_right=(0,)))])
     assert ready.gaps[0].also_right == (2,)

@@ -13,6 +13,7 @@ from lxml import etree
 
 from clozebot.tools import ClozeTest, InputError, Item, parse_test_file
 from clozebot.tools.export import export_tests
+from samples import make_test
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 BLANK = "_" * 10
@@ -99,7 +100,8 @@ def test_version_b_differs_only_in_its_letters(story, to):
     assert sorted(words(version_a).replace("Version A", "Version B").split()) == sorted(words(version_b).split())
 
 
-def test_the_key_has_types_clues_and_doubts(story, to):
+def test_the_key_has_types_clues_and_doubts(to):
+    story = make_test()
     first, second, *rest = story.gaps
     solved = first.model_copy(update={"answer": None, "choice": first.answer})
     disputed = second.model_copy(update={"choice": 0, "disputed": True})

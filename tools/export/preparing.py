@@ -11,8 +11,9 @@ from clozebot.tools.formats.cleaning import split_lines
 
 UNTITLED = "Cloze test"
 
-# XML cannot hold most of these. Each becomes a space, since dropping one could join underscores into a gap.
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+# A terminal's colour codes, and characters that XML cannot hold. Each becomes a space, since dropping one could join
+# underscores into a gap.
+_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _MAX_QUESTION_WORDS = 80
 
 
