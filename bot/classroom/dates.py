@@ -30,14 +30,15 @@ def parse_due(words: str, now: datetime) -> datetime:
     words = " ".join(_FILLERS.sub(" ", words[:100].lower()).split())
     if ahead := _FROM_NOW.fullmatch(words):
         wait = timedelta(**{_UNITS[ahead[2][0]]: int(ahead[1]) if ahead[1].isdecimal() else 1})
-        due = (now.astimezone(UTC) + wait).astimezone(now.tzinfo)
+        due = now.astimezone(UTC) + wait
     elif day := _day(words, now.date()):
         due = datetime.combine(day, END_OF_DAY, now.tzinfo)
     else:
         due = _day_and_time(words, now)
-    if due <= now or (due.date() - now.date()).days > _MAX_DAYS_AHEAD:
+    # Within one zone Python goes by the clock's face, which repeats or skips an hour when the clocks change.
+    if (due.date() - now.date()).days not in range(-1, _MAX_DAYS_AHEAD + 1) or due.astimezone(UTC) <= now:
         raise InputError("That time is past, or over a year away.")
-    return due.replace(second=0, microsecond=0)
+    return due.astimezone(UTC).astimezone(now.tzinfo).replace(second=0, microsecond=0)
 
 
 def _day_and_time(words: str, now: datetime) -> datetime:
@@ -62,9 +63,11 @@ def _day(words: str, today: date) -> date | None:
         if re.fullmatch(r"\d{4}-\d\d-\d\d", words):
             return date.fromisoformat(words)
         parts = words.split()
+        year = int(parts.pop()) if len(parts) > 2 and re.fullmatch(r"\d{4}", parts[-1]) else None
         number, name = sorted(part for part in parts if _place(part, _WEEKDAYS) is None)
         if (month := _place(name, _MONTHS)) is not None:
-            day = date(today.year + ((month + 1, int(number)) < (today.month, today.day)), month + 1, int(number[:3]))
+            year = year or today.year + ((month + 1, int(number)) < (today.month, today.day))
+            day = date(year, month + 1, int(number[:3]))
             return day if _place(parts[0], _WEEKDAYS) in (None, day.weekday()) else None
     return None
 
