@@ -1,7 +1,7 @@
 """One student's run through a test."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -44,6 +44,10 @@ class Quiz:
     stage: Stage = Stage.PRACTICE
     rulings: Sequence[Ruling] = ()
     """`test` has them applied already."""
+    never_answered: tuple[int, ...] = ()
+    """In the first attempt. A closed test may be reopened for these, so a retry does not show their keys."""
+    is_private: bool = True
+    """No teacher sees who made this attempt, or how."""
 
     @property
     def gives_feedback(self) -> bool:
@@ -54,9 +58,9 @@ class Quiz:
         return [gap for gap in self.asked if gap not in self.choices]
 
     @property
-    def hidden(self) -> Sequence[int]:
+    def hidden(self) -> Collection[int]:
         """The gaps whose keys must not show."""
-        return self.unanswered if self.gives_feedback else range(len(self.test.gaps))
+        return {*self.unanswered, *self.never_answered} if self.gives_feedback else range(len(self.test.gaps))
 
     @property
     def current(self) -> int | None:

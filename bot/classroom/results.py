@@ -79,6 +79,8 @@ class Results:
     """As regraded."""
     sheets: Sequence[Sheet]
     voided: frozenset[int] = frozenset()
+    has_private_attempts: bool = False
+    """They are in no figure, since in a small class a figure can tell one student's answer."""
 
     @cached_property
     def counted(self) -> list[int]:

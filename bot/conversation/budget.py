@@ -10,7 +10,7 @@ from clozebot.bot.classroom.people import Member
 from clozebot.bot.classroom.tokens import Tokens
 from clozebot.bot.conversation.requests import Request
 from clozebot.bot.conversation.roles import Roles
-from clozebot.bot.conversation.screens import Screen, block, button, heading, note
+from clozebot.bot.conversation.screens import MENU, Screen, block, heading, note
 from clozebot.bot.store import Store
 from clozebot.tools.llm import LLM, Meter
 
@@ -59,7 +59,7 @@ class Budget:
 
     async def report(self, request: Request) -> Screen:
         await self._roles.require_teacher(request)
-        menu = [[button("Menu", "help")]]
+        menu = [[MENU]]
         if self._llm is None:
             return Screen([block("No LLM is set up, so nothing is spent.")], menu)
         today, month = await self._usage.spent(request.member), await self._usage.spent(request.member, _SHOWN_DAYS)

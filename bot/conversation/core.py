@@ -8,7 +8,7 @@ from clozebot.bot.conversation.handlers import Handlers
 from clozebot.bot.conversation.press_routes import Answer, route_form, route_press
 from clozebot.bot.conversation.refusals import not_yours
 from clozebot.bot.conversation.requests import Command, Mention, Message, Press, Request, Shared, Submit
-from clozebot.bot.conversation.screens import Screen, block, button
+from clozebot.bot.conversation.screens import MENU, Screen, block
 from clozebot.tools.errors import ClozebotError
 
 log = logging.getLogger(__name__)
@@ -50,4 +50,4 @@ class Conversation(Handlers):
 
 
 def _refusal(reason: str) -> Screen:
-    return Screen([block(reason)], [[button("Menu", "help")]], is_refusal=True)
+    return Screen([block(reason)], [[MENU]], is_refusal=True)

@@ -6,7 +6,7 @@ from typing import TypeVar
 from clozebot.bot.classroom.people import Member
 from clozebot.bot.conversation.jobs import JobQueue
 from clozebot.bot.conversation.requests import Request
-from clozebot.bot.conversation.screens import Screen, block, button, heading
+from clozebot.bot.conversation.screens import MENU, Screen, block, button, heading
 from clozebot.tools.progress import Progress
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Errands:
     async def cancel(self, request: Request, subject: str) -> Screen | None:
         """The errand's own request draws what comes next."""
         if not self.is_running(request.member, subject):
-            return Screen([block("That has ended already.")], [[button("Menu", "help")]], is_refusal=True)
+            return Screen([block("That has ended already.")], [[MENU]], is_refusal=True)
         await self._jobs.cancel(_job_id(request.member, subject))
         return None
 

@@ -19,10 +19,11 @@ class Objecting:
         self._store = store
 
     async def form(self, request: Request, quiz_id: str, gap: int) -> Screen:
-        await self._quiz(request, quiz_id, gap)
-        field = Field("comment", "What is wrong? (sent with your name)", FieldKind.LINE)
+        quiz = await self._quiz(request, quiz_id, gap)
+        field = Field("comment", f"What is wrong? (sent {_signed(quiz)})", FieldKind.LINE)
         form = Form(f"Report item {gap + 1}", f"object:{quiz_id}:{gap}", [field])
-        return asking_for(form, "Your teacher will see your name, your answer and your words.")
+        shown = "only your words" if quiz.is_private else "your name, your answer and your words"
+        return asking_for(form, f"Your teacher will see {shown}.")
 
     async def send(self, request: Request, quiz_id: str, gap: int, comment: str) -> Screen:
         quiz = await self._quiz(request, quiz_id, gap)
@@ -34,7 +35,7 @@ class Objecting:
             words = f"A student has reported item {gap + 1} of “{name_of(quiz.test)}”. "
             await request.tell(author, Screen([block(f"{words}{request.command_prefix}help in the class shows it.")]))
         words = (
-            f"Item {gap + 1} is reported, with your name. If your teacher regrades it, your score changes by itself."
+            f"Item {gap + 1} is reported, {_signed(quiz)}. If your teacher regrades it, your score changes by itself."
         )
         return Screen([block(words)], [[quiz_screens.go_on(quiz)]])
 
@@ -43,3 +44,7 @@ class Objecting:
         if quiz.terms is None:
             raise not_yours()
         return quiz
+
+
+def _signed(quiz: Quiz) -> str:
+    return "without your name" if quiz.is_private else "with your name"

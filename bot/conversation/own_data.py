@@ -9,11 +9,9 @@ from clozebot.bot.classroom.quiz import Quiz, Stage
 from clozebot.bot.conversation.jobs import JobQueue
 from clozebot.bot.conversation.passage_view import name_of
 from clozebot.bot.conversation.requests import Request
-from clozebot.bot.conversation.screens import File, Screen, block, button, heading, note
+from clozebot.bot.conversation.screens import MENU, File, Screen, block, button, heading, note
 from clozebot.bot.store import Store
 from clozebot.tools.errors import InputError
-
-_MENU = button("Menu", "help")
 
 
 class OwnData:
@@ -23,7 +21,8 @@ class OwnData:
     async def menu(self, request: Request) -> Screen:
         words = (
             "I keep your quizzes, answers and reviews, the tests and passages that you gave me, and what you told the "
-            "agent. If you take posted tests I keep your name too, and teachers here see your answers to those."
+            "agent. If you take posted tests I keep your name too. Teachers here see your answers to those, wherever "
+            "the first question said so."
         )
         buttons = [button("Download it", "download", primary=True), button("Delete it", "forget")]
         return Screen([heading("Your data"), block(words)], [buttons])
@@ -38,7 +37,7 @@ class OwnData:
             for miss in await self._store.reviews.misses(member)
         ]
         file = File("my-clozebot-data.json", json.dumps(data, indent=1, ensure_ascii=False).encode())
-        return Screen([block("This is your data in this workspace.")], [[_MENU]], files=[file])
+        return Screen([block("This is your data in this workspace.")], [[MENU]], files=[file])
 
     async def confirm(self, request: Request) -> Screen:
         buttons = [button("Yes, delete my data here", "forget", "here")]
@@ -58,7 +57,7 @@ class OwnData:
                     "Try again when it has closed, or ask a teacher to remove you now."
                 )
         await self.erase(members)
-        return Screen([block("Your data is deleted. Messages in the chat itself are not mine to delete.")], [[_MENU]])
+        return Screen([block("Your data is deleted. Messages in the chat itself are not mine to delete.")], [[MENU]])
 
     async def erase(self, members: Sequence[Member]) -> None:
         for member in members:
@@ -77,5 +76,6 @@ def _quiz_record(quiz: Quiz, times: dict[tuple[str, int], str]) -> dict[str, Any
         "test": quiz.test_id,
         "title": name_of(quiz.test),
         "retry": quiz.is_retry,
+        "shown to teachers": not (quiz.is_private or quiz.is_retry),
         "answers": answers,
     }

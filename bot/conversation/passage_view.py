@@ -6,6 +6,7 @@ from textwrap import shorten
 from clozebot.bot.classroom.excerpts import Excerpts
 from clozebot.bot.conversation.screens import Block, Kind, Style, Text, note
 from clozebot.tools.cloze import ClozeTest, Passage, Span
+from clozebot.tools.formats.sentences import split_sentences
 
 PAGE_CHARACTERS = 2_400
 _QUOTE_CHARACTERS = 600
@@ -14,8 +15,10 @@ _BLANK = "_____"
 
 
 def name_of(source: ClozeTest | Passage) -> str:
-    """Its title, or its first words with any gap left blank."""
-    return shorten(source.title or source.text[: 4 * _NAME_CHARACTERS], _NAME_CHARACTERS, placeholder="…")
+    """Its title, or else its first sentence alone: a later one may hold a key of another test on the passage."""
+    opening = source.text[: 4 * _NAME_CHARACTERS]
+    first = next((sentence.of(opening) for sentence in split_sentences(opening)), "")
+    return shorten(source.title or first, _NAME_CHARACTERS, placeholder="…")
 
 
 class PassageView:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from clozebot.bot.classroom.quiz import Quiz, Stage
 from clozebot.bot.conversation.passage_view import PAGE_CHARACTERS, PassageView, name_of
 from clozebot.bot.conversation.screens import (
+    MENU,
     Block,
     Button,
     Kind,
@@ -15,6 +16,7 @@ from clozebot.bot.conversation.screens import (
     heading,
     note,
     page_buttons,
+    size_of,
     strong,
 )
 from clozebot.tools.cloze import LETTERS, Category
@@ -24,7 +26,6 @@ _LISTED_MISSES = 20
 _GUESS_CHARACTERS = 20
 _LEAST_ROOM = 1_000
 PRACTICE = button("Practice", "practice")
-_MENU = button("Menu", "help")
 
 
 def next_screen(quiz: Quiz, page: int | None = None) -> Screen:
@@ -39,7 +40,8 @@ def question(quiz: Quiz, gap: int, page: int | None) -> Screen:
     """With no `page`, a long passage is cut to the gap, its clues and what stands around them."""
     chosen = {} if quiz.gives_feedback else quiz.choices
     guesses = {n: cut(quiz.test.gaps[n].options[choice], _GUESS_CHARACTERS) for n, choice in chosen.items()}
-    room = max(PAGE_CHARACTERS - sum(map(len, guesses.values())), _LEAST_ROOM)
+    notice = _terms_of_taking(quiz)
+    room = max(PAGE_CHARACTERS - size_of(notice) - sum(map(len, guesses.values())), _LEAST_ROOM)
     view = PassageView(quiz.test, quiz.hidden, gap, guesses=guesses)
     pages = view.excerpts.pages(room)
     if page is not None and page < len(pages):
@@ -50,7 +52,16 @@ def question(quiz: Quiz, gap: int, page: int | None) -> Screen:
         paging = [button("Whole passage", "page", quiz.id, 0)] if len(pages) > 1 else []
     place = f"{'Retry' if quiz.is_retry else 'Question'} {len(quiz.choices) + 1} of {len(quiz.asked)}"
     options, letters = choices(quiz, gap, "answer", quiz.id, gap)
-    return Screen([titled(quiz, place), *view.paragraphs(shown), options], [letters, paging])
+    return Screen([*notice, titled(quiz, place), *view.paragraphs(shown), options], [letters, paging])
+
+
+def _terms_of_taking(quiz: Quiz) -> list[Block]:
+    """Shown until the first answer, by whatever way they came: an old post still says that only they see it."""
+    if quiz.choices or quiz.is_retry:
+        return []
+    seen = [] if quiz.is_private else [block("Your teachers will see your name, your answers and your score.")]
+    rule = note("The first answer to each question counts, and there is no feedback yet.")
+    return [*seen, rule] if quiz.stage is Stage.OPEN_TEST else seen
 
 
 def titled(quiz: Quiz, place: str) -> Block:
@@ -132,9 +143,9 @@ def handed_in(quiz: Quiz) -> Screen:
     words = f"All {plural(len(quiz.choices), 'answer')} are saved. " if len(quiz.choices) > 1 else "It is saved. "
     words += f"Your score and the answers are held until {quiz.terms.closing if quiz.terms else 'it closes'}."
     blocks = [heading(f"Handed in · {name_of(quiz.test)}"), block(f"{words} The test's Start button then shows them.")]
-    return Screen(blocks, [[button("Check for my results", "next", quiz.id), _MENU]])
+    return Screen(blocks, [[button("Check for my results", "next", quiz.id), MENU]])
 
 
 def paused() -> Screen:
     words = "A test on this passage is open in your class, so this quiz and its results wait until that has closed."
-    return Screen([block(words)], [[button("Tests", "tests"), _MENU]])
+    return Screen([block(words)], [[button("Tests", "tests"), MENU]])

@@ -29,8 +29,7 @@ class Quizzing:
                 return quiz_screens.paused()
             await self._join_class(request, stored)
         quiz = await self._quizzes.start(request.member, stored, shuffled_orders(stored.test) if is_homework else None)
-        rule = "The first answer to each question counts, and there is no feedback yet."
-        return with_opening(quiz_screens.next_screen(quiz), note(rule * (quiz.stage is Stage.OPEN_TEST)))
+        return quiz_screens.next_screen(quiz)
 
     async def _would_show_an_open_test(self, request: Request, stored: StoredTest) -> bool:
         """Of several tests on one passage a student takes one, since each shows the words that the others hide."""
@@ -38,6 +37,8 @@ class Quizzing:
         return any(begun) if stored.terms and stored.terms.is_test else bool(begun)
 
     async def _join_class(self, request: Request, stored: StoredTest) -> None:
+        if await self._store.members.opened_test(request.member) and not await self._roles.is_teacher(request):
+            await self._store.teachers.remove(request.member)  # a former admin, whom reports would pass over
         channels = await self._store.assignments.channels(stored.id)
         is_here = request.channel is not None and request.channel.id in channels
         channel = request.channel.id if request.channel and is_here else min(channels)

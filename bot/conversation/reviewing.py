@@ -87,7 +87,7 @@ class Reviewing:
         quiz = found(await self._store.quizzes.get(request.member, miss.quiz))
         if not quiz.gives_feedback:
             raise not_yours()
-        open_gaps = {miss.gap, *quiz.unanswered, *(other.gap for other in due if other.quiz == miss.quiz)}
+        open_gaps = {miss.gap, *(other.gap for other in due if other.quiz == miss.quiz)}
         orders = shuffled_orders(quiz.test, f"{miss.quiz} {miss.gap} {turn}")
         return replace(quiz, asked=tuple(open_gaps), choices={}, orders=orders)
 

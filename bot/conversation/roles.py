@@ -3,7 +3,7 @@
 from textwrap import shorten
 
 from clozebot.bot.conversation.requests import Person, Request
-from clozebot.bot.conversation.screens import Screen, block, button, heading, note
+from clozebot.bot.conversation.screens import MENU, Screen, block, heading, note
 from clozebot.bot.store import Store
 from clozebot.tools.errors import InputError
 
@@ -39,4 +39,4 @@ class Roles:
         names = await self._teachers.names(request.member.platform, request.member.workspace)
         others = shorten(", ".join(names), _LIST_CHARACTERS, placeholder="…") or "nobody"
         blocks = [heading("Teachers"), block(f"Every admin is a teacher. Named besides: {others}."), note(usage)]
-        return Screen(blocks, [[button("Menu", "help")]])
+        return Screen(blocks, [[MENU]])

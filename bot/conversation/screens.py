@@ -81,6 +81,9 @@ def button(label: str, verb: str, *arguments: str | int, primary: bool = False) 
     return Button(label, ":".join(map(str, (verb, *arguments))), primary)
 
 
+MENU = button("Menu", "help")
+
+
 class FieldKind(Enum):
     LINE = auto()
     PARAGRAPHS = auto()

@@ -31,14 +31,15 @@ class Assignments:
 
     async def post(self, test_id: str, channel: str, terms: Terms) -> int | None:
         """Open the test to its workspace, unless it is. Returns the post's id, or None for a repeat within a minute."""
+        due_at, zone = _due_columns(terms.due)
         async with self._database.transaction() as run:
             sql = "INSERT OR IGNORE INTO assignments VALUES (?, ?, ?, ?)"
-            await run(sql, test_id, terms.is_test, *_due_columns(terms.due))
+            await run(sql, test_id, terms.is_test, due_at, zone)
             sql = """INSERT INTO posts (test, channel, posted_at) SELECT ?1, ?2, clock() WHERE NOT EXISTS (
                          SELECT 1 FROM posts JOIN assignments USING (test) WHERE test = ?1 AND channel = ?2
                          AND due_at IS ?3 AND posted_at > strftime('%Y-%m-%dT%H:%M:%fZ', clock(), '-1 minute')
                      ) RETURNING id"""
-            return next((post for (post,) in await run(sql, test_id, channel, _due_columns(terms.due)[0])), None)
+            return next((post for (post,) in await run(sql, test_id, channel, due_at)), None)
 
     async def take_back(self, test_id: str, post: int) -> None:
         async with self._database.transaction() as run:

@@ -28,4 +28,7 @@ GRADED_ANSWERS = f"""(
 
 IS_STUDENT = "(m.opened_test IS NULL AND m.user != '' AND NOT EXISTS (SELECT 1 FROM teachers WHERE member = m.id))"
 """Of the member `m`. Admins are not stored, so they are known by having opened a draft."""
-NAME = "coalesce(m.name, 'User ' || m.user)"
+_HAS_NAMESAKE = """EXISTS (SELECT 1 FROM members other WHERE other.name = m.name AND other.id != m.id
+                            AND (other.platform, other.workspace) = (m.platform, m.workspace))"""
+NAME = f"coalesce(m.name || iif({_HAS_NAMESAKE}, ' (' || m.user || ')', ''), 'User ' || m.user)"
+"""With the id where two share a name, or a teacher could mark or delete the wrong one."""

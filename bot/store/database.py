@@ -135,9 +135,8 @@ async def open_database(path: Path, clock: Clock = utc_now) -> AsyncIterator[Dat
     async with aiosqlite.connect(path, isolation_level=None) as connection:
         # FULL, since an answer whose feedback was shown has to outlast a power cut too.
         await connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
-        await connection.execute_fetchall(
-            "PRAGMA user_version"
-        )  # the first read takes the lock that `restore` looks for
+        # The first read takes the lock that `restore` looks for.
+        await connection.execute_fetchall("PRAGMA user_version")
         # Deterministic, so that a statement asks once and all its rows see one moment.
         await connection.create_function("clock", 0, lambda: stamp(clock()), deterministic=True)
         yield Database(connection, clock)

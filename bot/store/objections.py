@@ -12,7 +12,7 @@ class Objection(NamedTuple):
     name: str
     comment: str
     choice: int | None
-    """Their first answer."""
+    """Their first answer. A report from a private attempt has neither that nor their name."""
 
 
 class Objections:
@@ -30,9 +30,10 @@ class Objections:
         return next((Member(*author) for author in authors), None)
 
     async def to_test(self, test_id: str) -> list[Objection]:
-        sql = f"""SELECT o.gap, {NAME}, comment, choice FROM objections o JOIN members m ON m.id = o.member
+        sql = f"""SELECT o.gap, iif(q.is_private, 'a student', {NAME}), comment, choice
+                  FROM objections o JOIN members m ON m.id = o.member
                   LEFT JOIN quizzes q ON (q.test, q.member) = (o.test, o.member) AND retry_of IS NULL
-                  LEFT JOIN answers a ON (a.quiz, a.gap) = (q.id, o.gap)
+                  LEFT JOIN answers a ON (a.quiz, a.gap) = (q.id, o.gap) AND NOT q.is_private
                   WHERE o.test = ? ORDER BY o.gap, comment = '', 2"""
         return [Objection(*row) for row in await self._database.run(sql, test_id)]
 

@@ -13,9 +13,15 @@ from clozebot.bot.store.database import MEMBER_ID, Database, new_id
 from clozebot.bot.store.tests import StoredTest
 from clozebot.tools.cloze import ClozeTest
 
+_FIRST_ATTEMPT = "q.test = ? AND q.retry_of IS NULL"
 _LAST_USED = "coalesce((SELECT max(answered_at) FROM answers WHERE quiz = q.id), q.started_at)"
 _IS_FIRST_GO_AT_A_TEST = "(coalesce(is_test, 0) AND q.retry_of IS NULL)"
 _TAKES_ANSWERS = f"iif({_IS_FIRST_GO_AT_A_TEST}, NOT {IS_CLOSED}, NOT {IS_HELD})"
+
+_NEVER_ANSWERED = """(
+    SELECT json_group_array(value) FROM quizzes first, json_each(first.asked)
+    WHERE (first.test, first.member) = (q.test, q.member) AND first.retry_of IS NULL
+    AND value NOT IN (SELECT gap FROM answers WHERE quiz = first.id))"""
 
 
 class Quizzes:
@@ -29,15 +35,16 @@ class Quizzes:
         sql = f"""INSERT OR IGNORE INTO quizzes (id, member, test, asked, option_orders, started_at)
                   VALUES (?, {MEMBER_ID}, ?, ?, ?, clock())"""
         await self._database.run(sql, new_id(), *member, stored.id, asked, orders and json.dumps(orders))
-        return (await self._find(member, "q.test = ? AND q.retry_of IS NULL", stored.id))[0]
+        return (await self._find(member, _FIRST_ATTEMPT, stored.id))[0]
 
     async def first_attempt(self, member: Member, test_id: str) -> Quiz | None:
-        return next(iter(await self._find(member, "q.test = ? AND q.retry_of IS NULL", test_id)), None)
+        return next(iter(await self._find(member, _FIRST_ATTEMPT, test_id)), None)
 
     async def retry(self, member: Member, quiz: Quiz) -> Quiz:
         """The one retry of a finished quiz's misses, which is begun if there is none."""
-        sql = """INSERT OR IGNORE INTO quizzes (id, member, test, asked, retry_of, option_orders, started_at)
-                 SELECT ?, member, test, ?, id, option_orders, clock() FROM quizzes WHERE id = ?"""
+        sql = """INSERT OR IGNORE INTO quizzes
+                 (id, member, test, asked, retry_of, option_orders, is_private, started_at)
+                 SELECT ?, member, test, ?, id, option_orders, is_private, clock() FROM quizzes WHERE id = ?"""
         await self._database.run(sql, new_id(), json.dumps(quiz.misses), quiz.id)
         return (await self._find(member, "q.retry_of = ?", quiz.id))[0]
 
@@ -69,12 +76,13 @@ class Quizzes:
         sql = f"""SELECT q.id, t.id, t.content, q.asked, q.retry_of IS NOT NULL, q.option_orders,
                          (SELECT json_group_array(json_array(gap, choice)) FROM answers WHERE quiz = q.id),
                          (SELECT json_group_array(json_array(gap, choice)) FROM rulings WHERE test = t.id),
-                         {IS_HELD}, {IS_CLOSED}, {TERMS}
+                         {_NEVER_ANSWERED}, q.is_private OR t.author IS q.member, {IS_HELD}, {IS_CLOSED}, {TERMS}
                   FROM quizzes q JOIN tests t ON t.id = q.test LEFT JOIN assignments ON assignments.test = t.id
                   WHERE q.member = {MEMBER_ID} AND {condition}"""
         quizzes = []
         for row in await self._database.run(sql, *member, *parameters):
-            quiz_id, test_id, content, asked, is_retry, orders, choices, ruled, is_held, is_closed, *columns = row
+            quiz_id, test_id, content, asked, is_retry, orders, choices, ruled, *rest = row
+            never_answered, is_private, is_held, is_closed, *columns = rest
             rulings, terms = tuple(Ruling(*ruling) for ruling in json.loads(ruled)), terms_from(*columns)
             quiz = Quiz(
                 quiz_id,
@@ -87,6 +95,8 @@ class Quizzes:
                 terms,
                 _stage(None if is_retry else terms, is_held=is_held, is_closed=is_closed),
                 rulings,
+                tuple(json.loads(never_answered)),
+                is_private=terms is None or bool(is_private),
             )
             quizzes.append(quiz)
         return quizzes

@@ -50,14 +50,24 @@ class Students:
         return [Student(*row) for row in await self._database.run(sql, *teacher[:2], *parameters)]
 
     async def sheets(self, teacher: Member, test_id: str) -> list[Sheet]:
-        """First attempts, and an empty sheet for everyone else in the channels where it was posted. By name."""
+        """First attempts, and an empty sheet for everyone else in the channels where it was posted. By name.
+
+        Private attempts are left out. With any, so are the empty sheets, which would tell who had made them.
+        """
         sql = f"""SELECT {NAME}, (SELECT json_group_array(json_array(gap, choice)) FROM answers WHERE quiz = q.id),
                          (SELECT max(answered_at) FROM answers WHERE quiz = q.id)
                   FROM members m LEFT JOIN quizzes q ON q.member = m.id AND q.test = ?3 AND q.retry_of IS NULL
-                  WHERE (platform, workspace) = (?1, ?2) AND {IS_STUDENT} AND (q.id IS NOT NULL OR m.id IN (
+                  WHERE (platform, workspace) = (?1, ?2) AND {IS_STUDENT} AND (NOT q.is_private OR NOT ?4 AND m.id IN (
                       SELECT member FROM students JOIN posts USING (channel) WHERE test = ?3))
                   ORDER BY 1 COLLATE NOCASE"""
+        rows = await self._database.run(sql, *teacher[:2], test_id, await self.has_private_attempts(test_id))
         return [
             Sheet(name, dict(json.loads(choices)), last and datetime.fromisoformat(last))
-            for name, choices, last in await self._database.run(sql, *teacher[:2], test_id)
+            for name, choices, last in rows
         ]
+
+    async def has_private_attempts(self, test_id: str) -> bool:
+        sql = (
+            f"SELECT 1 FROM quizzes q JOIN members m ON m.id = q.member WHERE test = ? AND is_private AND {IS_STUDENT}"
+        )
+        return bool(await self._database.value(f"{sql} LIMIT 1", test_id))

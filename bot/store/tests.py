@@ -36,18 +36,25 @@ class Tests:
     async def add(self, test_id: str, author: Member, test: ClozeTest, level: str | None = None) -> StoredTest:
         return await self._insert(author, StoredTest(test_id, test, level, is_mine=True))
 
+    async def add_copy(self, test_id: str, author: Member, original: StoredTest) -> StoredTest:
+        return await self._insert(author, StoredTest(test_id, original.test, original.level, is_mine=True), original.id)
+
     async def add_edit(self, author: Member, before: StoredTest, test: ClozeTest) -> StoredTest:
         """It takes the place of `before` in lists, unless that is posted or someone else's."""
         is_shared = before.is_shared and before.is_mine
-        return await self._insert(author, StoredTest(new_id(), test, before.level, True, is_shared, before.id))
+        edit = StoredTest(new_id(), test, before.level, True, is_shared, before.id)
+        return await self._insert(author, edit, before.id)
 
-    async def _insert(self, author: Member, stored: StoredTest) -> StoredTest:
+    async def _insert(self, author: Member, stored: StoredTest, source: str | None = None) -> StoredTest:
+        """What comes from a posted passage keeps its digest: with one key changed, it still shows all the others."""
         await self._database.enrol(author)
         content = stored.test.model_dump_json()
+        sql = f"SELECT digest FROM tests t WHERE digest = (SELECT digest FROM tests WHERE id = ?) AND {IS_POSTED}"
+        digest = await self._database.value(sql, source) or passage_digest(content)
         sql = f"""INSERT OR IGNORE INTO tests (id, author, content, digest, level, is_shared, edit_of)
                   VALUES (?, {MEMBER_ID}, ?, ?, ?, ?, (SELECT id FROM tests WHERE id = ?))"""
         details = stored.level, stored.is_shared, stored.edit_of
-        await self._database.run(sql, stored.id, *author, content, passage_digest(content), *details)
+        await self._database.run(sql, stored.id, *author, content, digest, *details)
         return stored
 
     async def add_starter(self, test: ClozeTest, level: str) -> StoredTest:

@@ -222,3 +222,31 @@ async def test_the_menu_offers_a_student_the_test_that_is_due_soonest(conversati
     assert "Your class has" not in await tess.command("help") + await elsewhere.command("help")
     clock.move_on(days=4)
     assert "Your class has" not in await ana.command("help")
+
+
+async def test_a_retry_after_the_close_keeps_the_keys_that_a_reopening_will_ask_for(conversation, tess, clock):
+    start = await assign(tess, "in 45 minutes test")
+    ana = await sit(conversation, start, "zebra")
+    clock.move_on(days=2)
+    await ana.force(start)
+    for text in (await ana.press("Retry my misses"), await ana.press("A"), await ana.command("review")):
+        assert "carry" not in text and "full" not in text
+    assert "posted here already, as a test. Posting it that way again reopens" in await tess.command("assign", "friday")
+    await tess.press("Post as a test")
+    assert "Question 2 of 3" in await ana.force(start)
+
+
+async def test_the_name_of_an_untitled_test_shows_no_key_of_another_on_its_passage(conversation, tess, generator):
+    await assign(tess, "test")
+    generator.test = make_test(keys=["spring"])
+    await tess.make()
+    await assign(tess, "test")
+    listed = await User(conversation).command("tests")
+    assert "Tomas kept bees" in listed and "spring" not in listed + tess.posts[0].text
+
+
+async def test_a_copy_with_a_mended_key_still_waits_for_the_test_that_it_came_from(conversation, tess):
+    await assign(tess, "friday test")
+    await tess.command("edit", "1 B")
+    await tess.press("Make B the key", "Back to the draft", "Copy")
+    assert "wait until that has closed" in (await sit(conversation, await assign(tess, "practice"))).text

@@ -158,3 +158,7 @@ async def test_a_recipe_outlasts_a_failure(conversation, generator):
     generator.error = None
     assert "A jar ✓" in await tess.press("Make it with my words")
     assert [generator.asked[name] for name in ("count", "level", "options", "mix")] == [None, "A2", 3, "exam"]
+
+
+async def test_a_test_that_offers_one_word_twice_is_not_imported(tess):
+    assert "Item 1 has one option twice" in await tess.command("import", TYPED.replace("C. late", "C. poor"))

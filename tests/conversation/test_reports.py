@@ -125,3 +125,36 @@ async def test_another_workspaces_admin_reaches_no_report(conversation, tess, si
     for action in (f"report:{test}", f"csv:{test}", f"void:{test}:0:1", f"close:{test}:yes", f"{removal}:yes"):
         assert "not yours" in await outsider.force(action)
     assert "No test has been posted" in await outsider.command("report")
+
+
+async def test_two_students_with_one_name_are_told_apart(conversation, tess, sit):
+    await sit("ana", "poor")
+    namesake = User(conversation, "u2")
+    namesake.name = "ana"
+    await namesake.force(tess.posts[0].buttons[0].action)
+    assert "Not finished (1): ana (ana)\nNot begun (1): ana (u2)" in await tess.command("report")
+    await tess.command("students")
+    assert "Remove ana (u2)?" in await tess.press("Remove 2")
+    assert "1. ana\n" in await tess.press("Yes, delete it all")
+
+
+async def test_a_former_admin_who_takes_a_test_is_in_its_report(conversation, tess, sit):
+    await User(conversation, "ana", is_admin=True).make()
+    await sit("ana", *CLUES)
+    assert "Finished: 1 of 1" in await tess.command("report")
+
+
+async def test_files_after_a_regrade_keep_what_was_accepted_and_warn_of_what_was_voided(tess, sit):
+    await sit("ana")
+    await tess.command("regrade", "1")
+    await tess.press("Accept B zebra", "Items", "Item 2", "Void it")
+    assert "still in these files: (2)." in await tess.command("export", "moodle")
+    assert b"=poor~=zebra~violin" in tess.screens[-1].files[0].content
+
+
+async def test_a_new_key_leaves_an_accepted_option_right(tess, sit):
+    await sit("ana")
+    await tess.command("regrade", "1")
+    await tess.press("Accept B zebra")
+    await tess.command("edit", "1 C")
+    assert "A poor · B zebra ✓ · C violin ✓" in await tess.press("Make C the key")

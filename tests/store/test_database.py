@@ -99,8 +99,8 @@ async def test_a_class_stored_at_version_4_goes_on_where_it_was(database_path, g
         clock.move_on(days=1, minutes=1)
         assert "1 to go" in await ben.command("review")
         text = await tess.command("report")
-        assert "Due Friday 10 January at 23:59" in text and "Finished: 1 of 2" in text and "(1): ana" in text
-        assert "practice level" in await tess.command("stats") and "2. ben" in await tess.command("students")
+        assert "Due Friday 10 January at 23:59" in text and "promised to be private" in text
+        assert "practice level" in await tess.command("stats") and "2 of 3" in await ben.command("stats")
         assert "Question 1 of 3" in await User(conversation, "cy").force("start:t")
         await ben.force("forget:here")
         await tess.command("help")

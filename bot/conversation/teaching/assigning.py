@@ -92,7 +92,7 @@ class Assigning:
                 terms = Terms()
         if _needs_copy(stored, terms, is_posted_here=is_posted_here):
             copy_id = derived_id(stored.id, request.member.user, channel.id, _encoded(terms))
-            await self._store.tests.add(copy_id, request.member, stored.test, stored.level)
+            await self._store.tests.add_copy(copy_id, request.member, stored)
             stored = await self._desk.find(request, copy_id)
         if post := await self._store.assignments.post(stored.id, channel.id, terms):
             try:
@@ -127,12 +127,11 @@ class Assigning:
         return Screen([block(words)], [[button("Report", "report", stored.id, primary=True)]])
 
     async def _form(self, request: Request, stored: StoredTest, due: str, zone: str) -> Screen:
+        zone = zone or str(await self._zone(request) or "")
         fields = [
             Field("due", "Due (such as Friday 18:00, or empty)", FieldKind.LINE, due[:100]),
             Field("zone", "Your time zone (Europe/Berlin, New York)", FieldKind.LINE, zone[:100]),
         ]
-        if not zone and (known := await self._zone(request)):
-            fields[1] = fields[1]._replace(value=str(known))
         return asking_for(Form("Assign the test", f"due:{stored.id}", fields), f"When is “{name_of(stored.test)}” due?")
 
     async def _confirm(self, request: Request, stored: StoredTest, due: datetime | None, mode: str = "") -> Screen:
@@ -153,6 +152,8 @@ class Assigning:
             buttons.append(button("Post as a test", "post", stored.id, _encoded(Terms(True, due)), primary=bool(mode)))
             if await self._store.tests.has_shown_keys(request.member, stored.id):
                 blocks.append(note("Some students have had feedback on this passage, and may know its answers."))
+        if stored.terms and request.channel and request.channel.id in await self._store.assignments.channels(stored.id):
+            blocks.append(note(_posted_already(stored.terms, self._store.now())))
         if doubted := sum(bool(item.doubts) for item in stored.test.gaps):
             blocks.append(note(f"The draft has doubts about {plural(doubted, 'item')}."))
         return Screen(blocks, [[*buttons, draft_screens.back(stored)]])
@@ -202,6 +203,12 @@ def _needs_copy(stored: StoredTest, terms: Terms, *, is_posted_here: bool) -> bo
     if stored.terms is None:
         return not stored.is_mine
     return terms != stored.terms and not (is_posted_here and terms.is_test == stored.terms.is_test)
+
+
+def _posted_already(terms: Terms, now: datetime) -> str:
+    change = "reopens it" if terms.is_closed(now) else "changes its due time"
+    mode = "a test" if terms.is_test else "practice"
+    return f"It is posted here already, as {mode}. Posting it that way again {change}, and keeps the answers so far."
 
 
 def _encoded(terms: Terms) -> str:

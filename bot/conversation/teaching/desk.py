@@ -8,7 +8,7 @@ from clozebot.bot.store import Store
 from clozebot.bot.store.tests import StoredTest
 from clozebot.tools.errors import InputError
 
-_WAS_VOIDED = "This item was voided for its class."
+WAS_VOIDED = "This item was voided for its class."
 
 
 class Desk:
@@ -64,7 +64,7 @@ class Desk:
         rulings = await self._store.assignments.rulings(stored.id)
         test, void = regraded(stored.test, rulings), voided(rulings)
         gaps = tuple(
-            item.model_copy(update={"doubts": (*item.doubts, _WAS_VOIDED)}) if gap in void else item
+            item.model_copy(update={"doubts": (*item.doubts, WAS_VOIDED)}) if gap in void else item
             for gap, item in enumerate(test.gaps)
         )
         return stored._replace(test=test.model_copy(update={"gaps": gaps}))

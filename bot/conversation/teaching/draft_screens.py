@@ -63,7 +63,7 @@ def item(stored: StoredTest, gap: int) -> Screen:
     one = stored.test.gaps[gap]
     swaps = [button(f"Swap {lettered(one, n, 30)}", "swap", stored.id, gap, n) for n in one.distractor_places]
     others = [button("Type a word", "type", stored.id, gap), button("Drop this gap", "drop", stored.id, gap)]
-    blocks = [heading(f"Item {gap + 1} · {name_of(stored.test)}"), *item_blocks(stored.test, gap)]
+    blocks = _item_alone(stored.test, gap)
     if stored.terms or not stored.is_mine:
         blocks.append(note("A change makes a new draft of yours. This test and its results stay as they are."))
     return Screen(blocks, [swaps, [*others, *undo(stored), back(stored, primary=True)]])
@@ -73,7 +73,7 @@ def suggestions(stored: StoredTest, gap: int, place: int, words: Sequence[str]) 
     old = cut(stored.test.gaps[gap].options[place], 60)
     advice = f"Choose a word to stand in place of “{old}”." if words else "I found no other sound distractor here."
     return Screen(
-        [heading(f"Item {gap + 1} · {name_of(stored.test)}"), *item_blocks(stored.test, gap), block(strong(advice))],
+        [*_item_alone(stored.test, gap), block(strong(advice))],
         [
             *in_rows([button(f"Use “{cut(w, 60)}”", "use", stored.id, gap, place, n) for n, w in enumerate(words)]),
             [
@@ -92,8 +92,8 @@ def hard_words(words: Sequence[tuple[str, str]], level: str, characters: int) ->
     return block(strong(f"{plural(len(words), 'word')} above {level}: "), cut(listed, characters))
 
 
-def item_blocks(test: ClozeTest, gap: int) -> list[Block]:
-    return _item(test, gap, _view(test), with_sentence=True)
+def _item_alone(test: ClozeTest, gap: int) -> list[Block]:
+    return [heading(f"Item {gap + 1} · {name_of(test)}"), *_item(test, gap, _view(test), with_sentence=True)]
 
 
 def back(stored: StoredTest, *, primary: bool = False) -> Button:

@@ -70,7 +70,7 @@ class Drafting:
 
     async def copy(self, request: Request, test_id: str) -> Screen:
         stored = await self._desk.find(request, test_id)
-        copy = await self._store.tests.add(new_id(), request.member, stored.test, stored.level)
+        copy = await self._store.tests.add_copy(new_id(), request.member, stored)
         return with_opening(await self.draft(request, copy.id), note("This is your own copy. It has no results."))
 
     async def share(self, request: Request, test_id: str, *, is_shared: bool) -> Screen:
@@ -82,7 +82,10 @@ class Drafting:
     async def confirm_deletion(self, request: Request, test_id: str) -> Screen:
         stored = await self._deletable(request, test_id)
         begun = sum(bool(sheet.choices) for sheet in await self._store.students.sheets(request.member, stored.id))
-        words = f"The answers of {plural(begun, 'student')} go with it. " * bool(begun) + "It cannot be undone."
+        words = f"The answers of {plural(begun, 'student')} go with it. " * bool(begun)
+        if await self._store.students.has_private_attempts(stored.id):
+            words += "Students lose their private attempts at it. "
+        words += "It cannot be undone."
         buttons = [button("Yes, delete it", "delete", stored.id, "yes"), draft_screens.back(stored)]
         return Screen([heading(f"Delete “{name_of(stored.test)}”?"), block(words)], [buttons])
 

@@ -95,8 +95,8 @@ class Editing:
     async def make_key(self, request: Request, test_id: str, gap: int, place: int) -> Screen:
         """For an imported test whose key is wrong. What was found about the old key does not hold for the new."""
         stored = await self._desk.unchanged(request, test_id)
-        gaps = list(stored.test.gaps)
-        gaps[gap] = Item(options=_check_distractor(stored, gap, place).options, answer=place)
+        gaps, item = list(stored.test.gaps), _check_distractor(stored, gap, place)
+        gaps[gap] = Item(options=item.options, answer=place, also_right=tuple(n for n in item.also_right if n != place))
         edited = await self._keep(request, stored, stored.test.model_copy(update={"gaps": tuple(gaps), "note": None}))
         return with_opening(draft_screens.item(edited, gap), note("The key is changed. The item is not rechecked."))
 

@@ -6,10 +6,11 @@ from clozebot.bot.conversation.passage_view import name_of
 from clozebot.bot.conversation.requests import Request
 from clozebot.bot.conversation.screens import File, Screen, block, button, heading
 from clozebot.bot.conversation.teaching import draft_screens
-from clozebot.bot.conversation.teaching.desk import Desk
+from clozebot.bot.conversation.teaching.desk import WAS_VOIDED, Desk
 from clozebot.bot.conversation.toolbox import Toolbox
 from clozebot.tools.errors import InputError
 from clozebot.tools.export import FORMATS
+from clozebot.tools.formats.plain_text import listed
 
 _LABELS = {"pdf": "PDF", "docx": "Word", "moodle": "Moodle", "canvas": "Canvas", "anki": "Anki"}
 
@@ -31,4 +32,8 @@ class Exporting:
             raise InputError(f"The formats are {', '.join(FORMATS)}.")
         files = await asyncio.to_thread(self._tools.export, [stored.test], to)
         lines = [f"{file.name}: {'holds the answers' if file.is_key else 'for students'}" for file in files]
+        if void := [f"({n})" for n, item in enumerate(stored.test.gaps, 1) if WAS_VOIDED in item.doubts]:
+            lines.append(
+                f"Voided for its class, but still in these files: {listed(void)}. Edit the test to drop a gap."
+            )
         return Screen([title, block("\n".join(lines))], rows, files=[File(file.name, file.content) for file in files])

@@ -57,6 +57,10 @@ def _as_one_test(given: list[ClozeTest], checked: list[ClozeTest]) -> ClozeTest:
     items = [item for test in checked for item in test.gaps]
     if any(len(option) > _OPTION_CHARACTERS for item in items for option in item.options):
         raise InputError(f"In chat an option can have at most {_OPTION_CHARACTERS} characters.")
+    for number, item in enumerate(originals, 1):
+        # A student who chose the right word under its other letter would be marked wrong.
+        if len(set(map(printable, item.options))) < len(item.options):
+            raise InputError(f"Item {number} has one option twice ({', '.join(item.options)}). Change one of them.")
     doubts = [finding.doubts for finding in findings(checked)]
     return ClozeTest(
         id=given[0].id,

@@ -35,6 +35,11 @@ _NAMES_CHARACTERS = 450
 _ITEMS_PER_PAGE = 8
 _RETAUGHT_ITEMS, _RETEACH_BELOW = 3, 0.7
 _SHOWN_OBJECTIONS = 3
+_NUMBERS_CHARACTERS = 300
+_PRIVATE_ATTEMPTS = (
+    "Attempts begun before I had reports were promised to be private. They are left out, so I cannot say who has not "
+    "begun. For a full report, post a copy."
+)
 
 
 def title(stored: StoredTest, part: str = "Report") -> Block:
@@ -43,6 +48,10 @@ def title(stored: StoredTest, part: str = "Report") -> Block:
 
 def back(stored: StoredTest) -> Button:
     return button("Back to the report", "report", stored.id)
+
+
+def left_out(results: Results) -> str:
+    return _PRIVATE_ATTEMPTS * results.has_private_attempts
 
 
 def overview(stored: StoredTest, results: Results, objections: Sequence[Objection], now: datetime) -> Screen:
@@ -79,7 +88,9 @@ def students(stored: StoredTest, results: Results, page: int) -> Screen:
     due = stored.terms and stored.terms.due
     has_types = len({stored.test.gaps[gap].category for gap in results.counted}) > 1
     lines = [[_student_line(results, sheet, due, with_types=has_types)] for sheet in results.sheets]
-    shown, page, pages = page_of(lines or [[block("Nobody has begun it yet.")]], page, _PAGE_CHARACTERS)
+    if remark := _who_is_missing(results):
+        lines.append([block(remark)])
+    shown, page, pages = page_of(lines, page, _PAGE_CHARACTERS)
     blocks = [title(stored, "Students"), as_lines(shown), note(f"Only you can see this. Page {page + 1} of {pages}.")]
     return Screen(blocks, [[*page_buttons(page, pages, "scores", stored.id), back(stored)]])
 
@@ -134,7 +145,7 @@ def item(
 
 def _attendance(results: Results) -> str:
     if not results.sheets:
-        return "Nobody has begun it yet."
+        return _who_is_missing(results)
     lines = [f"Finished: {len(results.finished)} of {len(results.sheets)}."]
     if results.scores:
         mean, out_of = fmean(results.scores), len(results.counted)
@@ -143,7 +154,11 @@ def _attendance(results: Results) -> str:
     for label, has_answers in (("Not finished", True), ("Not begun", False)):
         if names := [sheet.name for sheet in left if bool(sheet.choices) is has_answers]:
             lines.append(f"{label} ({len(names)}): {cut(', '.join(names), _NAMES_CHARACTERS)}")
-    return "\n".join(lines)
+    return "\n".join([*lines, left_out(results)]).strip()
+
+
+def _who_is_missing(results: Results) -> str:
+    return left_out(results) or "Nobody has begun it yet." * (not results.sheets)
 
 
 def _student_line(results: Results, sheet: Sheet, due: datetime | None, *, with_types: bool) -> Block:
@@ -185,4 +200,4 @@ def _item_buttons(stored: StoredTest, gaps: Iterable[int]) -> list[Button]:
 
 
 def _numbers(gaps: Iterable[int]) -> str:
-    return listed([f"({gap + 1})" for gap in gaps])
+    return cut(listed([f"({gap + 1})" for gap in gaps]), _NUMBERS_CHARACTERS)

@@ -84,9 +84,11 @@ class Reporting:
     async def chart(self, request: Request, test_id: str = "") -> Screen:
         stored, results = await self._results(request, test_id)
         if not any(sheet.choices for sheet in results.sheets):
-            raise InputError("Nobody has answered yet, so there is nothing to draw.")
+            raise InputError(report_screens.left_out(results) or "There are no answers to draw yet.")
         image = await asyncio.to_thread(chart, results, name_of(stored.test))
-        return _with_files(stored, "The chart names no student, but it shows the keys.", [File("report.png", image)])
+        return _with_files(
+            stored, results, "The chart names no student, but it shows the keys.", [File("report.png", image)]
+        )
 
     async def spreadsheets(self, request: Request, test_id: str = "") -> Screen:
         stored, results = await self._results(request, test_id)
@@ -95,13 +97,15 @@ class Reporting:
             File("students.csv", spreadsheets.students(results, due)),
             File("items.csv", spreadsheets.items(results)),
         ]
-        return _with_files(stored, "One sheet has a row for each student, and the other for each item.", files)
+        return _with_files(stored, results, "One sheet has a row for each student, and the other for each item.", files)
 
     async def _results(self, request: Request, test_id: str) -> tuple[StoredTest, Results]:
         stored = await self._desk.posted(request, test_id)
         sheets = await self._store.students.sheets(request.member, stored.id)
-        return stored, Results(stored.test, sheets, voided(await self._store.assignments.rulings(stored.id)))
+        void = voided(await self._store.assignments.rulings(stored.id))
+        return stored, Results(stored.test, sheets, void, await self._store.students.has_private_attempts(stored.id))
 
 
-def _with_files(stored: StoredTest, words: str, files: list[File]) -> Screen:
+def _with_files(stored: StoredTest, results: Results, words: str, files: list[File]) -> Screen:
+    words = f"{words} {report_screens.left_out(results)}".strip()
     return Screen([report_screens.title(stored), block(words)], [[report_screens.back(stored)]], files=files)

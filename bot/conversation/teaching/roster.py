@@ -5,6 +5,7 @@ from clozebot.bot.conversation.refusals import found
 from clozebot.bot.conversation.requests import Person, Request
 from clozebot.bot.conversation.roles import Roles
 from clozebot.bot.conversation.screens import (
+    MENU,
     Screen,
     block,
     button,
@@ -48,7 +49,7 @@ class Roster:
         names = "\n".join(f"{number}. {student.name}" for number, student in shown) or "Nobody yet."
         how = f"A student joins by starting a posted test, or by {request.command_prefix}students add in their channel."
         removals = [button(f"Remove {number}", "expel", student.handle) for number, student in shown]
-        last_row = [*page_buttons(page, pages, "students"), button("Menu", "help")]
+        last_row = [*page_buttons(page, pages, "students"), MENU]
         return Screen([heading("Students"), block(names), note(how)], [*in_rows(removals), last_row])
 
     async def confirm(self, request: Request, handle: str) -> Screen:

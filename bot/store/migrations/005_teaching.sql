@@ -2,6 +2,7 @@
 ALTER TABLE members ADD COLUMN handle TEXT;
 UPDATE members SET handle = lower(hex(randomblob(8)));
 ALTER TABLE members ADD COLUMN name TEXT;
+CREATE INDEX members_by_name ON members (name);
 ALTER TABLE members ADD COLUMN time_zone TEXT;
 -- The test that a teacher's commands work on. NULL for a student.
 ALTER TABLE members ADD COLUMN opened_test TEXT;
@@ -29,6 +30,9 @@ ALTER TABLE orders ADD COLUMN recipe TEXT NOT NULL DEFAULT '{}';
 -- NULL where the options stand as in the test, as they do in every quiz begun before this version.
 ALTER TABLE quizzes ADD COLUMN option_orders TEXT;
 CREATE INDEX quizzes_by_test ON quizzes (test);
+-- Until this version a post said "Only you will see your answers", so no teacher is shown those attempts.
+ALTER TABLE quizzes ADD COLUMN is_private INTEGER NOT NULL DEFAULT 0;
+UPDATE quizzes SET is_private = 1;
 
 -- Every posted test has one row. Its posts are the announcements.
 CREATE TABLE assignments (
@@ -50,7 +54,6 @@ CREATE TABLE students (
     PRIMARY KEY (channel, member)
 ) WITHOUT ROWID;
 CREATE INDEX students_by_member ON students (member);
-INSERT INTO students SELECT DISTINCT channel, member FROM posts JOIN quizzes USING (test);
 
 -- `choice` is right too. A `choice` of -1 voids the item.
 CREATE TABLE rulings (
