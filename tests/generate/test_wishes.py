@@ -40,7 +40,7 @@ def test_a_wish_that_cannot_be_met_is_refused(wish, reason):
 def test_hard_words_leave_out_names_easy_words_and_repeats():
     text = "Zanele was reluctant. She didn't go to Oslo, and stayed reluctant. Meticulous people like cats."
     assert [word for word, _ in hard_words(text, "b1")] == ["reluctant", "meticulous"]
-    assert hard_words(text, "C2") == []
+    assert hard_words(text, "C2") == hard_words("Say hello and goodbye in the dining room.", "B1") == []
 
 
 @pytest.mark.models

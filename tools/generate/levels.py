@@ -12,7 +12,7 @@ _SENTENCE_START = re.compile(r"(^|[.!?:\n])[\s\"'(]*$")
 def hard_words(text: str, level: str) -> list[tuple[str, str]]:
     """Each word above the CEFR `level`, once and in reading order, with its own level. Names are left out.
 
-    A word that the list lacks counts as C2. Raises InputError if `level` is none.
+    Raises InputError if `level` is none.
     """
     limit, text = level_limit(level), plain_for_models(text)
 

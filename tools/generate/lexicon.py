@@ -33,6 +33,8 @@ FUNCTION_WORDS = frozenset(
     "be have do get not no so too very as there here just even else ever such own much well quite rather how when "
     "where why about any all some each both either neither one thing can may will must".split()
 )
+_MAX_RELIABLE_LEVEL = 5.5
+_ZIPF_OF_A2, _LEVELS_PER_ZIPF = 4.7, 2.5
 _SURELY_A_WORD = 3.5  # Zipf
 _AFFIXES = frozenset("un dis ful fully less ly ness ment er ish ous al ity ship hood".split())
 _LEVELS = CEFRAnalyzer()
@@ -87,11 +89,16 @@ def is_blocked(word: str) -> bool:
     return not _blocked_words().isdisjoint(lemmas(word))
 
 
-def level(word: str) -> float:
-    """The CEFR level of a word's easiest lemma, from 1 (A1) to 6 (C2, or unknown). A phrase has its hardest."""
-    return max(
-        min(float(_LEVELS.get_average_word_level_float(lemma) or 6) for lemma in lemmas(part)) for part in word.split()
-    )
+def level(words: str) -> float:
+    """The CEFR level of the hardest of the words, from 1 (A1) to 6 (C2)."""
+    return max(map(_level_of_one, words.split()))
+
+
+def _level_of_one(word: str) -> float:
+    """That of its easiest lemma. The list has no real level for *hello* or *website*, so there frequency decides."""
+    listed = min(float(_LEVELS.get_average_word_level_float(lemma) or 6) for lemma in lemmas(word))
+    by_frequency = 2 + _LEVELS_PER_ZIPF * (_ZIPF_OF_A2 - wordfreq.zipf_frequency(word, "en"))
+    return listed if listed <= _MAX_RELIABLE_LEVEL else min(listed, max(by_frequency, 1))
 
 
 def is_in_dictionary(word: str) -> bool:

@@ -32,6 +32,7 @@ _SPARE_CHECKS = 2
 # Of gaps that exclude one another, only the best few are worth checking.
 _MAX_CHECKED_RIVALS = 2
 _MAX_VERDICTS = 8
+_MAX_WORTH_LOST = 0.15
 
 
 @dataclass(frozen=True)
@@ -68,15 +69,26 @@ class LongMethod:
         return self._vetted(self._check(self._shortlist(screened, count)))
 
     def select(self, waiting: list[Plan], count: int) -> list[Plan]:
-        """Fill the test, best first, and replace gaps until all of them hold with every gap open."""
+        """Fill the test, best first, and read it with every gap open.
+
+        A gap that no longer holds is replaced. One whose clue the others hide competes again, at its lower worth.
+        """
         chosen: list[Plan] = []
+        last_read: list[Plan] = []
+        demoted: set[Site] = set()
         while True:
             chosen = selection.fill(chosen, waiting, count, self.wishes.mix)
+            if [plan.site for plan in chosen] == [plan.site for plan in last_read]:
+                return last_read
+            before = {plan.site: plan.worth for plan in chosen}
             survivors = self._with_all_gaps_open(chosen)
-            if len(survivors) == len(chosen):
-                return survivors
-            tried = {plan.site for plan in chosen}
-            chosen, waiting = survivors, [plan for plan in waiting if plan.site not in tried]
+            starved = [p for p in survivors if p.site not in demoted and p.worth < before[p.site] - _MAX_WORTH_LOST]
+            demoted.update(plan.site for plan in starved)
+            last_read = survivors if len(survivors) == len(chosen) else []
+            chosen = [plan for plan in survivors if not any(plan.site is other.site for other in starved)]
+            waiting = [plan for plan in waiting if plan.site not in before]
+            for plan in starved:
+                waiting.insert(next((n for n, p in enumerate(waiting) if _rank(p) > _rank(plan)), len(waiting)), plan)
 
     def alternatives(self, key: Span, options: Sequence[str]) -> list[str]:
         """Sound distractors for the gap at `key`, other than its `options`, best first."""
@@ -183,13 +195,17 @@ class LongMethod:
         return sorted(self._vetted(redone, keys), key=lambda plan: plan.site.span)
 
     def _ranked(self, candidates: list[Candidate], banned: frozenset[str] = frozenset()) -> list[Plan]:
-        """Target words first, and then the best."""
         plans = []
         for candidate in candidates:
             if item := distractors.choose(candidate, self.wishes.distractors, banned):
                 expected = forecast(item)
                 plans.append(Plan(candidate, item, expected, worth(expected, self.wishes.mix)))
-        return sorted(plans, key=lambda plan: (not plan.site.target, -plan.worth))
+        return sorted(plans, key=_rank)
+
+
+def _rank(plan: Plan) -> tuple[bool, float]:
+    """Target words first, and then the best."""
+    return not plan.site.target, -plan.worth
 
 
 def _without_endless_tries(candidate: Candidate) -> Candidate:
