@@ -80,6 +80,6 @@ if __name__ == "__main__":
     parser.add_argument("--mix", choices=MIXES, default="long")
     arguments = parser.parse_args()
     if arguments.step == "generate":
-        generate(*arguments.files, arguments.mix)
+        generate(arguments.files[0], arguments.mix)
     else:
         join(*arguments.files)
