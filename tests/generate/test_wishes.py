@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from clozebot.bot.library import demo_passage
-from clozebot.tools import Category, InputError, describe, generate_cloze, hard_words
+from clozebot.tools import Category, InputError, Passage, describe, generate_cloze, hard_words
 from clozebot.tools.generate.wishes import parse_wishes
 from item_rules import check_test
 
@@ -53,9 +53,10 @@ def test_target_words_become_the_gaps_and_an_absent_one_is_named():
 
 
 @pytest.mark.models
-def test_a_count_fills_the_test_up_around_the_target_words():
-    test = generate_cloze(UNIT, 3, words=["baker"])
-    assert len(test.gaps) == 3 and "baker" in [item.key for item in test.gaps]
+def test_a_count_fills_the_test_up_around_a_target_word_even_one_in_the_title():
+    test = generate_cloze(Passage(title="The Bakers' Help", text=UNIT), 3, words=["baker"])
+    [target] = [item for item in test.gaps if item.key == "baker"]
+    assert len(test.gaps) == 3 and "The title shows the answer." in target.doubts
 
 
 @pytest.mark.models

@@ -31,28 +31,28 @@ class Draft(NamedTuple):
 
 def assemble(passage: Passage, method: LongMethod, plans: list[Plan], *, requested: int, seed: int) -> ClozeTest:
     """The test of the `long` method, whose items have a category, clues and a confidence."""
-    test = lay_out(passage, drafts_of(passage.text, method, plans), requested=requested, seed=seed)
+    test = lay_out(passage, drafts_of(passage, method, plans), requested=requested, seed=seed)
     note = missing_words_note(method.wishes.words, {plan.site.target for plan in plans}, method.passage)
     # Where only target words were asked for, the note explains any that are missing.
     requested = requested if method.fill else len(plans)
     return test.model_copy(update={"note": note or None, "requested": requested})
 
 
-def drafts_of(text: str, method: LongMethod, plans: list[Plan]) -> list[Draft]:
+def drafts_of(passage: Passage, method: LongMethod, plans: list[Plan]) -> list[Draft]:
     method.progress("Finding the clues", 0)
     attention = method.models.proposer.attention(method.passage.text, [plan.site.span for plan in plans])
-    return [_draft(text, plan, looks) for plan, looks in zip(plans, attention, strict=True)]
+    return [_draft(passage, plan, looks) for plan, looks in zip(plans, attention, strict=True)]
 
 
-def _draft(text: str, plan: Plan, attention: Scores) -> Draft:
+def _draft(passage: Passage, plan: Plan, attention: Scores) -> Draft:
     site, forecast = plan.site, plan.forecast
-    clue, *second = [span.of(text) for span in find_clues(plan, attention)] or [""]
+    clue, *second = [span.of(passage.text) for span in find_clues(plan, attention)] or [""]
     findings = {
         "category": forecast.category,
         "clue": clue,
         "second_clue": "".join(second),
         "confidence": round(forecast.confidence, 2),
-        "doubts": doubts_about(plan),
+        "doubts": doubts_about(plan, passage.title),
     }
     return Draft(site.gap, [site.as_option(word) for word in plan.item.words], findings)
 

@@ -10,12 +10,14 @@ _SURE_OF_LONG_FROM = 0.6
 _MAY_BE_RIGHT = "“{}” may be right too."
 
 
-def doubts_about(plan: Plan) -> tuple[str, ...]:
+def doubts_about(plan: Plan, title: str) -> tuple[str, ...]:
     site, forecast = plan.site, plan.forecast
     doubts = []
     if forecast.risk >= _RISK_WORTH_A_LOOK:
         doubts.append(_MAY_BE_RIGHT.format(site.as_option(plan.item.words[int(forecast.risks.argmax())])))
-    if forecast.category.startswith("matching"):
+    if site.is_shown_in(title):
+        doubts.append("The title shows the answer.")
+    elif forecast.category.startswith("matching"):
         doubts.append("The text shows the answer elsewhere.")
     elif forecast.category.is_long and forecast.long_chance < _SURE_OF_LONG_FROM:
         doubts.append("It may not need the rest of the passage.")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from clozebot.tools.cloze import GAP, ClozeTest, Item, Span, with_blanks
+from clozebot.tools.cloze import GAP, ClozeTest, Item, Passage, Span, with_blanks
 from clozebot.tools.errors import InputError
 from clozebot.tools.formats.cleaning import clean_characters
 from clozebot.tools.formats.limits import MAX_GAPS
@@ -42,7 +42,7 @@ def add_gap(
 
     with in_use:
         method = _method(test, wishes, spans, device, progress)
-        drafts = drafts_of(test.passage, method, method.plan(1))
+        drafts = drafts_of(Passage(title=test.title, text=test.passage), method, method.plan(1))
     [target] = wishes.words
     if not drafts:
         starts = {found[0].idx for found in occurrences(target, method.passage)}

@@ -151,9 +151,8 @@ class LongMethod:
         ]
         if not self.fill:
             return sorted(targets, key=lambda site: site.span)
-        in_title = {lemma for word in self.models.nlp.make_doc(title) for lemma in lemmas(word.lower_)}
         taken = {site.token for site in targets}
-        others = [site for site in sites if site.token not in taken and self._is_usable(site, in_title)]
+        others = [site for site in sites if site.token not in taken and self._is_usable(site, title)]
         room = _MAX_SCREENING_PASSES * masks_per_pass(self.passage.text)
         seen: Counter[Family] = Counter()
         promising = []
@@ -163,12 +162,12 @@ class LongMethod:
                 promising.append(site)
         return sorted([*targets, *promising[:room]], key=lambda site: site.span)
 
-    def _is_usable(self, site: Site, in_title: set[str]) -> bool:
+    def _is_usable(self, site: Site, title: str) -> bool:
         max_level = self.wishes.max_level
         return (
             (site.family is not Family.GRAMMAR or self.wishes.mix == "exam")
             and all(map(self.models.can_score, self.models.stand_ins(site, site.key)))
-            and site.roots.isdisjoint(in_title)
+            and not site.is_shown_in(title)
             and (not max_level or level(site.as_option(site.key).lower()) <= max_level)
             and site.is_fair
         )

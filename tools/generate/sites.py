@@ -130,6 +130,9 @@ class Site:
         nearby = sum(abs(word.i - self.token.i) < _NEARBY_TOKENS for word in self.echoes)
         return not in_own_sentence and nearby <= _MAX_REPEATS
 
+    def is_shown_in(self, title: str) -> bool:
+        return any(not self.roots.isdisjoint(lemmas(word)) for word in re.findall(r"[^\W\d_]+", title.lower()))
+
     def clause(self, word: str) -> str:
         """The part of the sentence around the gap, with `word` in it."""
         doc, sentence, words = self.token.doc, self.token.sent, self.words
