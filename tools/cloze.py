@@ -54,6 +54,14 @@ class Category(StrEnum):
         return self.startswith("inference")
 
     @property
+    def is_matching(self) -> bool:
+        return self.startswith("matching")
+
+    @property
+    def is_unsolvable(self) -> bool:
+        return self.startswith("unsolvable")
+
+    @property
     def label(self) -> str:
         """The name that people see."""
         return _LABELS[self.partition("-")[0]]

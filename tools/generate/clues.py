@@ -18,7 +18,7 @@ def find_clues(plan: Plan, attention: Scores) -> list[Span]:
     site, expected = plan.site, plan.forecast
     if expected.category.is_long:
         return most_attended(attention, site.sentence, site.passage, points_back=not site.is_content)
-    if expected.category.startswith("matching"):
+    if expected.category.is_matching:
         return [site.passage.sentence_at(min(site.repeats, key=lambda word: abs(word.i - site.token.i)).idx)]
     others = (
         most_attended(attention, site.sentence, site.passage, 1) if expected.long_chance >= _MAY_BE_LONG_FROM else []

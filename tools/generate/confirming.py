@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clozebot.tools.cloze import Category, ClozeTest, Item, Passage
+from clozebot.tools.cloze import ClozeTest, Item, Passage
 from clozebot.tools.formats.plain_text import plural
 from clozebot.tools.generate.assembly import assemble
 from clozebot.tools.generate.candidate import Plan
@@ -77,7 +77,7 @@ class Confirming:
             rivals = {item.options[n] for n in item.also_right}
             others = [n for n, word in enumerate(source.words) if word not in rivals]
             self._waiting.insert(place, plan._replace(source=source.keep(others)))
-        elif plan.site.target or item.category not in (Category.UNSOLVABLE_PROBABLE, Category.UNSOLVABLE_AMBIGUOUS):
+        elif plan.site.target or not (item.category and item.category.is_unsolvable):
             self._passed[plan.site] = plan._replace(source=plan.item), item
 
     def _fixed(self, *, wanted: bool) -> list[Plan]:

@@ -1,5 +1,6 @@
 """Choosing distractors: words that suit the sentence, and that the passage rules out."""
 
+from collections.abc import Set
 from itertools import combinations
 
 import numpy as np
@@ -7,7 +8,7 @@ from spacy.language import Language
 
 from clozebot.tools.generate.candidate import Candidate
 from clozebot.tools.generate.closed_sets import Family
-from clozebot.tools.generate.lexicon import antonyms, article_for, close_words
+from clozebot.tools.generate.lexicon import antonyms, close_words, may_follow
 from clozebot.tools.generate.models import Pool
 from clozebot.tools.generate.ranker import distractor_features, risks_of
 from clozebot.tools.generate.sites import Site
@@ -52,9 +53,9 @@ def propose(site: Site, pool: Pool, in_passage: Scores, in_sentence: Scores, max
     allowed = [
         place
         for place in _sound_risks(whole)
-        if too_close.isdisjoint((pool.words[place].lower(), pool.lemmas[place]))
+        if not _is_banned(whole, place, too_close)
         and pool.levels[place] <= (max_level or site.passage.level + _MAX_LEVELS_ABOVE)
-        and (article not in ("a", "an") or article_for(pool.words[place]) == article)
+        and may_follow(article, pool.words[place])
     ]
     return whole.keep(allowed[: _SHORTLIST if site.is_content else None])
 
@@ -115,7 +116,7 @@ def sound_only(candidate: Candidate, banned: frozenset[str]) -> Candidate:
     return candidate.keep([place for place in _sound_risks(candidate) if not _is_banned(candidate, place, banned)])
 
 
-def _is_banned(candidate: Candidate, place: int, banned: frozenset[str]) -> bool:
+def _is_banned(candidate: Candidate, place: int, banned: Set[str]) -> bool:
     return not banned.isdisjoint((candidate.words[place].lower(), candidate.lemmas[place]))
 
 

@@ -1,8 +1,8 @@
 """Telling a teacher, in plain words, which items deserve a second look."""
 
-from clozebot.tools.cloze import Category, ClozeTest, Item
+from clozebot.tools.cloze import ClozeTest, Item
 from clozebot.tools.generate.candidate import Plan
-from clozebot.tools.generate.lexicon import article_for, is_known
+from clozebot.tools.generate.lexicon import is_known, may_follow
 
 HIDES_A_CLUE = "It hides a word in the clue of another gap."
 _RISK_WORTH_A_LOOK = 0.04
@@ -17,7 +17,7 @@ def doubts_about(plan: Plan, title: str) -> tuple[str, ...]:
         doubts.append(_MAY_BE_RIGHT.format(site.as_option(plan.item.words[int(forecast.risks.argmax())])))
     if site.is_shown_in(title):
         doubts.append("The title shows the answer.")
-    elif forecast.category.startswith("matching"):
+    elif forecast.category.is_matching:
         doubts.append("The text shows the answer elsewhere.")
     elif forecast.category.is_long and forecast.long_chance < _SURE_OF_LONG_FROM:
         doubts.append("It may not need the rest of the passage.")
@@ -27,7 +27,7 @@ def doubts_about(plan: Plan, title: str) -> tuple[str, ...]:
 def doubts_of(judged: Item) -> tuple[str, ...]:
     """A judge's findings, as doubts."""
     doubts = [_MAY_BE_RIGHT.format(judged.options[place]) for place in judged.also_right]
-    if judged.category in (Category.UNSOLVABLE_PROBABLE, Category.UNSOLVABLE_AMBIGUOUS):
+    if judged.category and judged.category.is_unsolvable:
         doubts.append("The passage may not settle it.")
     return tuple(doubts)
 
@@ -37,7 +37,7 @@ def slips_in(test: ClozeTest, gap: int, place: int) -> tuple[str, ...]:
     word = test.gaps[gap].options[place]
     article = "".join(test.text[: test.gap_spans[gap].start].lower().split()[-1:])
     checks = {
-        f"“{word}” does not go with “{article}”.": article in ("a", "an") and article_for(word.lower()) != article,
+        f"“{word}” does not go with “{article}”.": not may_follow(article, word.lower()),
         f"“{word}” may be misspelt.": not is_known(word),
         f"“{word}” is the key of another gap.": word.lower() in (item.key.lower() for item in test.gaps),
     }

@@ -126,6 +126,11 @@ def article_for(word: str) -> str:
     return "an" if _VOWEL_SOUND.match(word) else "a"
 
 
+def may_follow(before: str, word: str) -> bool:
+    """False only where `before` is *a* or *an*, and the word needs the other."""
+    return before not in ("a", "an") or article_for(word) == before
+
+
 def antonyms(lemma: str, pos: str) -> frozenset[str]:
     return relations(lemma, pos).antonyms
 

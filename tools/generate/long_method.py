@@ -178,7 +178,7 @@ class LongMethod:
         used: Counter[str] = Counter()
         shortlist: list[Candidate] = []
         for plan in plans:
-            has_room = len(shortlist) < room and all(used[n] < limits.get(n, room) for n in selection.rations(plan))
+            has_room = len(shortlist) < room and selection.is_within(limits, used, plan)
             rivals = (not selection.fit_together(plan.site, other.site) for other in shortlist)
             if plan.site.target or (has_room and sum(rivals) <= _MAX_CHECKED_RIVALS):
                 candidate = distractors.keep_same_tag(plan.source, self.models.nlp)

@@ -129,8 +129,9 @@ def forecast(item: Candidate) -> Forecast:
     risks = risks_of(item, distractor_features(item))
     if site.family is Family.GRAMMAR:
         return Forecast(Category.GRAMMAR, 1 - long, 0, risks)
-    if _is_matching(item) or (long < _LONG_FROM and site.echoes and matching >= _MATCHING_FROM):
-        return Forecast(Category(f"matching-{sentence_alone}"), matching, 0 if _is_matching(item) else long, risks)
+    is_shown_alone = _is_matching(item)
+    if is_shown_alone or (long < _LONG_FROM and site.echoes and matching >= _MATCHING_FROM):
+        return Forecast(Category(f"matching-{sentence_alone}"), matching, 0 if is_shown_alone else long, risks)
     if long >= _LONG_FROM:
         return Forecast(Category(f"inference-{sentence_alone}"), long, long, risks)
     return Forecast(Category.SHORT, 1 - long, long, risks)
@@ -138,7 +139,7 @@ def forecast(item: Candidate) -> Forecast:
 
 def worth(expected: Forecast, mix: str) -> float:
     """The chance that an item is of a type that the mix wants, less a price for the chance that it is unsound."""
-    is_wanted = mix == "exam" and not expected.category.startswith("matching")
+    is_wanted = mix == "exam" and not expected.category.is_matching
     return (expected.category_chance if is_wanted else expected.long_chance) - _UNSOUND_PRICES[mix] * expected.risk
 
 

@@ -31,6 +31,11 @@ def rations(plan: Plan) -> set[str]:
     return {plan.site.family, "needs the passage" if plan.forecast.category.is_long else "vocabulary"}
 
 
+def is_within(allowed: dict[str, int], used: Counter[str], plan: Plan) -> bool:
+    """Whether one more such item would keep to the limits."""
+    return all(used[name] < allowed[name] for name in rations(plan) if name in allowed)
+
+
 def fill(chosen: Sequence[Plan], waiting: Sequence[Plan], count: int, mix: str) -> list[Plan]:
     """Add to `chosen` from `waiting`, which is best first. The limits give way before the test comes up short."""
     chosen = list(chosen)
@@ -39,7 +44,7 @@ def fill(chosen: Sequence[Plan], waiting: Sequence[Plan], count: int, mix: str) 
         for plan in waiting:
             if len(chosen) >= count:
                 break
-            has_room = plan.site.target or all(used[name] < allowed.get(name, count) for name in rations(plan))
+            has_room = plan.site.target or is_within(allowed, used, plan)
             if has_room and all(fit_together(plan.site, other.site) for other in chosen):
                 chosen.append(plan)
                 used.update(rations(plan))

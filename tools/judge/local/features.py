@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from spacy.tokens import Token
 from wordfreq import zipf_frequency
 
-from clozebot.tools.generate.lexicon import FUNCTION_WORDS, article_for, lemmas, relations
+from clozebot.tools.generate.lexicon import FUNCTION_WORDS, lemmas, may_follow, relations
 from clozebot.tools.generate.spacy_pipeline import unit_vectors
 from clozebot.tools.judge.local.matching import CONTENT_POS, VisibleWords, main_word
 from clozebot.tools.judge.local.reading import Reading
@@ -72,10 +72,7 @@ def _from_words(reading: Reading, gap: Token) -> Columns:
             bool(lemmas(option) & lemmas(options[key]).union(*(r.family for r in found))) for option in options
         ],
         "function_word": [option in FUNCTION_WORDS or gap.vocab[option].is_stop for option in options],
-        "misfit": [
-            not _takes_tag(option, gap) or (article in ("a", "an") and article_for(option) != article)
-            for option in options
-        ],
+        "misfit": [not _takes_tag(option, gap) or not may_follow(article, option) for option in options],
     }
 
 
