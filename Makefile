@@ -20,5 +20,5 @@ install: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable ".[mcp,dev]"
+	$(BIN)/pip install --constraint constraints.txt --editable ".[backend,mcp,dev]"
 	touch $@

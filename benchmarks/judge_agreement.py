@@ -50,7 +50,8 @@ def judged(tests: Sequence[ClozeTest], path: Path | None) -> list[ClozeTest]:
         return read_tests(path)
     settings = load_settings()
     results = [
-        judge_tests(test, llm=settings.llm, cache=settings.verdict_cache, device=settings.device)[0] for test in tests
+        judge_tests(test, llm=settings.llm, cache=settings.verdict_cache, device=settings.models_device)[0]
+        for test in tests
     ]
     if path:
         write_tests(path, results)

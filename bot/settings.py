@@ -8,6 +8,7 @@ from pydantic import Field, PrivateAttr, SecretStr, ValidationError, field_valid
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from clozebot.bot.classroom.tokens import DAILY_LIMITS
+from clozebot.tools.devices import Backend, Device
 from clozebot.tools.errors import InputError
 from clozebot.tools.llm.connection import LLM, OPENAI_URL, Api
 
@@ -38,6 +39,8 @@ class Settings(_Variables):
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("clozebot"))
     device: str | None = None
+    backend_url: str | None = Field(None, pattern=r"^https?://[^/@]+(/.*)?$")
+    backend_token: SecretStr | None = None
     discord_token: SecretStr | None = None
     slack_bot_token: SecretStr | None = None
     slack_app_token: SecretStr | None = None
@@ -60,6 +63,13 @@ class Settings(_Variables):
         if device and not re.fullmatch(r"cpu|mps|cuda(:[0-9]+)?", device.lower()):
             raise ValueError("give cpu, mps, cuda or cuda:N")
         return device and device.lower()
+
+    @property
+    def models_device(self) -> Device:
+        """The server if one is named, or else this machine's device."""
+        if not self.backend_url:
+            return self.device
+        return Backend(self.backend_url, self.backend_token.get_secret_value().strip() if self.backend_token else "")
 
     @property
     def database(self) -> Path:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar, cast
 
+from clozebot.tools.devices import Device
 from clozebot.tools.mlm import EntailmentModel, MaskedLM, load_entailment_model, load_masked_lm
 from clozebot.tools.progress import Progress, silent
 
@@ -17,10 +18,10 @@ T = TypeVar("T")
 
 in_use = threading.RLock()
 """Held while the shared models load or run."""
-_loaded: dict[tuple[str, str | None], object] = {}
+_loaded: dict[tuple[str, Device], object] = {}
 
 
-def masked_lms(device: str | None = None, progress: Progress = silent) -> tuple[MaskedLM, MaskedLM]:
+def masked_lms(device: Device = None, progress: Progress = silent) -> tuple[MaskedLM, MaskedLM]:
     """The proposer and the checker. Raises ModelError."""
     proposer, checker = (
         once(name, device, partial(load_masked_lm, name, device, progress)) for name in (PROPOSER, CHECKER)
@@ -28,12 +29,12 @@ def masked_lms(device: str | None = None, progress: Progress = silent) -> tuple[
     return proposer, checker
 
 
-def entailment_model(device: str | None = None, progress: Progress = silent) -> EntailmentModel:
+def entailment_model(device: Device = None, progress: Progress = silent) -> EntailmentModel:
     """Raises ModelError."""
     return once(ENTAILMENT, device, partial(load_entailment_model, ENTAILMENT, device, progress))
 
 
-def once(name: str, device: str | None, load: Callable[[], T]) -> T:
+def once(name: str, device: Device, load: Callable[[], T]) -> T:
     """What `load` gave the first time that this name was wanted on this device."""
     with in_use:
         if (name, device) not in _loaded:

@@ -13,7 +13,7 @@ def run(arguments: Namespace) -> int:
     for passage in passages:
         label = f"{passage.id}: " if len(passages) > 1 else ""
         with progress_on_stderr(label) as progress:
-            found = assess_passage(passage, device=settings.device, progress=progress)
+            found = assess_passage(passage, device=settings.models_device, progress=progress)
         if arguments.format == "jsonl":
             print(found.model_dump_json(), flush=True)
         else:

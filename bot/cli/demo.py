@@ -16,6 +16,7 @@ from clozebot.tools import generate_cloze, parse_passage
 def run(arguments: Namespace) -> int | None:
     if not sys.stdin.isatty():
         return print_tests(
-            [parse_passage(demo_passage(), passage_id="demo")], partial(generate_cloze, device=load_settings().device)
+            [parse_passage(demo_passage(), passage_id="demo")],
+            partial(generate_cloze, device=load_settings().models_device),
         )
     return asyncio.run(chat(load_settings(), Submit("make", {"passage": demo_passage()}), "me"))

@@ -33,7 +33,9 @@ def run(arguments: Namespace) -> int:
         name: getattr(arguments, name) for name in ("method", "alpha", "words", "level", "options", "mix", "seed")
     }
     llm = None if arguments.no_llm else settings.llm
-    generate = partial(generate_cloze, count=count, llm=llm, cache=settings.verdict_cache, device=settings.device)
+    generate = partial(
+        generate_cloze, count=count, llm=llm, cache=settings.verdict_cache, device=settings.models_device
+    )
     return print_tests(passages, partial(generate, **options), arguments.format, arguments.level)
 
 

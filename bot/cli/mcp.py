@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> None:
     server = MCPServer("clozebot", version=version("clozebot"))
     start_logging()
     hints = ToolAnnotations(read_only_hint=True, open_world_hint=settings.llm is not None)
-    for tool in Plugin(settings.llm, settings.verdict_cache, settings.device).tools:
+    for tool in Plugin(settings.llm, settings.verdict_cache, settings.models_device).tools:
         server.add_tool(_with_progress(tool), description=inspect.getdoc(tool), annotations=hints)
     server.run("stdio")
 

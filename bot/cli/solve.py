@@ -10,5 +10,5 @@ from clozebot.tools import solve_tests
 
 def run(arguments: Namespace) -> None:
     solver = arguments.solver or ("ngram" if arguments.store or arguments.published else "mlm")
-    options = {"store": arguments.store, "published": arguments.published, "device": load_settings().device}
+    options = {"store": arguments.store, "published": arguments.published, "device": load_settings().models_device}
     print_checked(arguments, partial(solve_tests, solver=solver, **options))

@@ -86,7 +86,7 @@ class Toolbox:
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
-        device = settings.device
+        device = settings.models_device
         return cls(
             partial(generate_cloze, device=device),
             partial(solve_tests, device=device),

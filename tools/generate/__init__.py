@@ -5,6 +5,7 @@ from numbers import Real
 from pathlib import Path
 
 from clozebot.tools.cloze import ClozeTest, Passage
+from clozebot.tools.devices import Device
 from clozebot.tools.errors import InputError
 from clozebot.tools.formats.limits import MAX_GAPS
 from clozebot.tools.formats.passages import parse_passage
@@ -65,7 +66,7 @@ def generate_cloze(
     llm: LLM | None = None,
     cache: Path | None = None,
     seed: int = 0,
-    device: str | None = None,
+    device: Device = None,
     progress: Progress = silent,
 ) -> ClozeTest:
     """Make a test of up to `count` gaps. With `long`, as many as possible of them are Long-inference items.

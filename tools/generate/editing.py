@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from clozebot.tools.cloze import GAP, ClozeTest, Item, Passage, Span, with_blanks
+from clozebot.tools.devices import Device
 from clozebot.tools.errors import InputError
 from clozebot.tools.formats.cleaning import clean_characters
 from clozebot.tools.formats.limits import MAX_GAPS
@@ -25,7 +26,7 @@ def drop_gap(test: ClozeTest, gap: int) -> ClozeTest:
 
 
 def add_gap(
-    test: ClozeTest, word: str, *, level: str | None = None, device: str | None = None, progress: Progress = silent
+    test: ClozeTest, word: str, *, level: str | None = None, device: Device = None, progress: Progress = silent
 ) -> ClozeTest:
     """The test with a gap at the best place where a form of `word` stands. Raises InputError or ModelError."""
     options = max(len(test.gaps[0].options), MIN_OPTIONS) if test.gaps else DEFAULT_OPTIONS
@@ -60,7 +61,7 @@ def add_gap(
 
 
 def suggest_distractors(
-    test: ClozeTest, gap: int, *, level: str | None = None, device: str | None = None, progress: Progress = silent
+    test: ClozeTest, gap: int, *, level: str | None = None, device: Device = None, progress: Progress = silent
 ) -> list[str]:
     """Up to five sound distractors that the item does not have, best first. Raises InputError or ModelError."""
     item, spans = _item(test, gap), test.key_spans
@@ -74,7 +75,7 @@ def suggest_distractors(
 
 
 def replace_distractor(
-    test: ClozeTest, gap: int, place: int, word: str, *, device: str | None = None, progress: Progress = silent
+    test: ClozeTest, gap: int, place: int, word: str, *, device: Device = None, progress: Progress = silent
 ) -> ClozeTest:
     """The test with `word` as that option, and the item judged again. Raises InputError or ModelError.
 
@@ -122,7 +123,7 @@ def _typed_option(word: str, item: Item) -> str:
 
 
 def _method(
-    test: ClozeTest, wishes: Wishes, open_gaps: Sequence[Span], device: str | None, progress: Progress
+    test: ClozeTest, wishes: Wishes, open_gaps: Sequence[Span], device: Device, progress: Progress
 ) -> "LongMethod":
     from clozebot.tools.generate.long_method import LongMethod
     from clozebot.tools.generate.models import load_models

@@ -8,6 +8,7 @@ from lemminflect import getAllInflections
 from spacy.language import Language
 from wordfreq import zipf_frequency
 
+from clozebot.tools.devices import Device
 from clozebot.tools.generate import spacy_pipeline
 from clozebot.tools.generate.closed_sets import CLOSED_SETS
 from clozebot.tools.generate.lexicon import Kind, distractor_words, level
@@ -61,12 +62,12 @@ def missing_models() -> list[str]:
     return missing if spacy_pipeline.is_present() else [*missing, spacy_pipeline.NAME]
 
 
-def load_models(device: str | None = None, progress: Progress = silent) -> Models:
+def load_models(device: Device = None, progress: Progress = silent) -> Models:
     """Download what is missing and load it, or return what an earlier call loaded. Raises ModelError."""
     return once("generation", device, lambda: _load(device, progress))
 
 
-def _load(device: str | None, progress: Progress) -> Models:
+def _load(device: Device, progress: Progress) -> Models:
     nlp = shared_pipeline(progress)
     models = Models(nlp, *masked_lms(device, progress), entailment_model(device, progress), {})
     for kind, lemma_by_word in distractor_words(models.can_score).items():

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 from clozebot.tools.cloze import ClozeTest, Passage, Span
+from clozebot.tools.devices import Device
 from clozebot.tools.formats.limits import MAX_GAPS
 from clozebot.tools.formats.plain_text import plural
 from clozebot.tools.formats.sentences import split_sentences
@@ -30,7 +31,7 @@ class Suitability(BaseModel):
     strong_in_excerpt: int = 0
 
 
-def assess_passage(passage: str | Passage, *, device: str | None = None, progress: Progress = silent) -> Suitability:
+def assess_passage(passage: str | Passage, *, device: Device = None, progress: Progress = silent) -> Suitability:
     """Takes about as long as making a test. Raises InputError before any model loads, or ModelError."""
     passage = as_passage(passage)
     usual = default_gap_count(passage)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from clozebot.tools.arguments import Tests, checked_tests
 from clozebot.tools.cloze import ClozeTest
+from clozebot.tools.devices import Device
 from clozebot.tools.judge.llm import DEFAULT_PROMPT, judge_with_llm
 from clozebot.tools.llm import LLM
 from clozebot.tools.progress import Progress, silent
@@ -17,7 +18,7 @@ def judge_tests(
     prompt: str = DEFAULT_PROMPT,
     seed: int = 0,
     cache: Path | None = None,
-    device: str | None = None,
+    device: Device = None,
     progress: Progress = silent,
 ) -> list[ClozeTest]:
     """Give every item its `category`, `also_right`, `clue` and `judgement`. `tests` may be text as a teacher types it.

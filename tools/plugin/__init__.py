@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import BaseModel, Field
 
 from clozebot.tools.cloze import LETTERS, ClozeTest, Level
+from clozebot.tools.devices import Device
 from clozebot.tools.formats.findings import summary
 from clozebot.tools.formats.limits import MAX_GAPS
 from clozebot.tools.formats.plain_text import as_text, describe
@@ -51,7 +52,7 @@ class Plugin:
 
     llm: LLM | None = None
     cache: Path | None = None
-    device: str | None = None
+    device: Device = None
 
     @property
     def tools(self) -> list[Callable[..., BaseModel]]:
@@ -102,9 +103,7 @@ class Plugin:
         return Checked(summary=summary(tests), tests=tests)
 
 
-def langchain_tools(
-    *, llm: LLM | None = None, cache: Path | None = None, device: str | None = None
-) -> "list[BaseTool]":
+def langchain_tools(*, llm: LLM | None = None, cache: Path | None = None, device: Device = None) -> "list[BaseTool]":
     """`generate_cloze`, `judge_item` and `solve_item`. Each returns JSON, or a refusal that the model can act on."""
     from clozebot.tools.plugin.for_langchain import as_langchain_tool
 

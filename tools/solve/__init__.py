@@ -5,6 +5,7 @@ from pathlib import Path
 
 from clozebot.tools.arguments import Tests, checked_tests
 from clozebot.tools.cloze import ClozeTest, Evidence, Item
+from clozebot.tools.devices import Device
 from clozebot.tools.errors import InputError
 from clozebot.tools.progress import Progress, silent
 
@@ -19,7 +20,7 @@ def solve_tests(
     solver: str = "mlm",
     store: str | Path | None = None,
     published: bool = False,
-    device: str | None = None,
+    device: Device = None,
     progress: Progress = silent,
 ) -> list[ClozeTest]:
     """Give every gap a `choice` and its `evidence`. `tests` may be text as a teacher types it.

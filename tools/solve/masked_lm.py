@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from clozebot.tools.cloze import ClozeTest, Evidence, Span
+from clozebot.tools.devices import Device
 from clozebot.tools.formats.for_models import plain_for_models
 from clozebot.tools.formats.sentences import sentence_around
 from clozebot.tools.mlm import Blank, MaskedLM, Query, Scores
@@ -19,7 +20,7 @@ _NATS_PER_LOGIT = 1.25
 _NEIGHBOURS = 1
 
 
-def weigh_options(tests: Sequence[ClozeTest], device: str | None, progress: Progress) -> list[Evidence]:
+def weigh_options(tests: Sequence[ClozeTest], device: Device, progress: Progress) -> list[Evidence]:
     """For every gap of every test, in order, each option's chance of being the key."""
     with in_use:
         by_gap = score_with_both(masked_lms(device, progress), list(map(all_gaps_open, tests)), progress, "Solving")

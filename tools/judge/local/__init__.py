@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from clozebot.tools.cloze import ClozeTest, Item
+from clozebot.tools.devices import Device
 from clozebot.tools.generate.spacy_pipeline import shared_pipeline
 from clozebot.tools.judge.local.features import features
 from clozebot.tools.judge.local.matching import VisibleWords
@@ -19,7 +20,7 @@ from clozebot.tools.solve.ngrams import load_solver
 Examined = tuple[Reading, VisibleWords, dict[str, list[float]]]
 
 
-def judge_locally(tests: Sequence[ClozeTest], device: str | None, progress: Progress) -> list[ClozeTest]:
+def judge_locally(tests: Sequence[ClozeTest], device: Device, progress: Progress) -> list[ClozeTest]:
     with in_use:
         return [
             test.model_copy(update={"gaps": tuple(judged_item(*item) for item in examined)})
@@ -27,7 +28,7 @@ def judge_locally(tests: Sequence[ClozeTest], device: str | None, progress: Prog
         ]
 
 
-def judge_one(test: ClozeTest, gap: int, device: str | None, progress: Progress) -> Item:
+def judge_one(test: ClozeTest, gap: int, device: Device, progress: Progress) -> Item:
     """That item, read with the test's other gaps open."""
     with in_use:
         [[examined]] = examine([test], device, progress, only=gap)
@@ -35,7 +36,7 @@ def judge_one(test: ClozeTest, gap: int, device: str | None, progress: Progress)
 
 
 def examine(
-    tests: Sequence[ClozeTest], device: str | None, progress: Progress, only: int | None = None
+    tests: Sequence[ClozeTest], device: Device, progress: Progress, only: int | None = None
 ) -> Iterator[list[Examined]]:
     """For each test, all that is known about each of its items, or `only` about one."""
     models, entailment = masked_lms(device, progress), entailment_model(device, progress)
