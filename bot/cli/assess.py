@@ -9,7 +9,7 @@ from clozebot.tools import assess_passage, describe_suitability
 
 
 def run(arguments: Namespace) -> int:
-    passages, settings = passages_in(arguments.file), load_settings()
+    settings, passages = load_settings(), passages_in(arguments.file)
     for passage in passages:
         label = f"{passage.id}: " if len(passages) > 1 else ""
         with progress_on_stderr(label) as progress:

@@ -2,19 +2,22 @@
 
 import sys
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from clozebot.bot.classroom.excerpts import paginate
 from clozebot.bot.cli.progress import progress_on_stderr
-from clozebot.bot.conversation.toolbox import Checker
 from clozebot.tools import ClozeTest, parse_test_file, read_tests
 from clozebot.tools.formats.findings import findings_as_text, summary
 from clozebot.tools.formats.limits import MAX_FILE_BYTES
+
+if TYPE_CHECKING:
+    from clozebot.bot.conversation.toolbox import Checker
 
 # One-sentence tests are several times faster in a batch.
 _BATCH_CHARACTERS = 8_000
 
 
-def print_checked(arguments: Namespace, check: Checker) -> None:
+def print_checked(arguments: Namespace, check: "Checker") -> None:
     if arguments.file == "-":
         tests = parse_test_file(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "")
     else:

@@ -4,6 +4,9 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from clozebot.bot.cli.progress import progress_on_stderr
 from clozebot.bot.settings import load_settings
@@ -17,8 +20,12 @@ from clozebot.tools import (
     parse_passage_file,
     read_passages,
 )
+from clozebot.tools.cache import CachedResult
 from clozebot.tools.formats.limits import MAX_FILE_BYTES
-from clozebot.tools.generate import parse_gap_count
+from clozebot.tools.generate import choose_alpha, parse_gap_count
+from clozebot.tools.generate.wishes import parse_wishes
+
+_HARD_WORDS = TypeAdapter(list[tuple[str, str]])
 
 
 def passages_in(file: str) -> list[Passage]:
@@ -26,9 +33,11 @@ def passages_in(file: str) -> list[Passage]:
 
 
 def run(arguments: Namespace) -> int:
-    passages = passages_in(arguments.file)
+    # Reading a passage loads the language check, so what can be refused without it comes first.
     count = None if arguments.count is None else parse_gap_count(arguments.count)
-    settings = load_settings()
+    choose_alpha(arguments.method, arguments.alpha)
+    parse_wishes(arguments.words, arguments.level, arguments.options, arguments.mix)
+    settings, passages = load_settings(), passages_in(arguments.file)
     options = {
         name: getattr(arguments, name) for name in ("method", "alpha", "words", "level", "options", "mix", "seed")
     }
@@ -36,11 +45,17 @@ def run(arguments: Namespace) -> int:
     generate = partial(
         generate_cloze, count=count, llm=llm, cache=settings.verdict_cache, device=settings.models_device
     )
-    return print_tests(passages, partial(generate, **options), arguments.format, arguments.level)
+    return print_tests(
+        passages, partial(generate, **options), arguments.format, arguments.level, settings.verdict_cache
+    )
 
 
 def print_tests(
-    passages: list[Passage], generate: Callable[..., ClozeTest], output: str = "text", level: str | None = None
+    passages: list[Passage],
+    generate: Callable[..., ClozeTest],
+    output: str = "text",
+    level: str | None = None,
+    cache: Path | None = None,
 ) -> int:
     """Print each test as soon as it is made. The exit code is 1 if no passage gave a gap."""
     made_any = False
@@ -53,9 +68,14 @@ def print_tests(
         elif test.gaps:
             print(f"=== {passage.id}\n\n{as_text(test)}\n" if label else as_text(test), flush=True)
         print(label + describe(test), file=sys.stderr)
-        if level and (hard := hard_words(passage.text, level)):
+        if level and (hard := _hard_words(passage.text, level, cache)):
             print(
                 f"{label}Above {level.upper()}: {', '.join(f'{word} ({own})' for word, own in hard)}", file=sys.stderr
             )
         made_any |= bool(test.gaps)
     return 0 if made_any else 1
+
+
+def _hard_words(text: str, level: str, cache: Path | None) -> list[tuple[str, str]]:
+    """Cached with the test, since the word lists' library imports spaCy, and that imports torch."""
+    return CachedResult(cache, _HARD_WORDS, "hard words", text, level).get(lambda: hard_words(text, level))

@@ -15,6 +15,7 @@ from clozebot.bot.logs import start_logging
 from clozebot.bot.settings import load_settings
 from clozebot.bot.threads import in_daemon_thread
 from clozebot.tools import ClozebotError
+from clozebot.tools.cache import code_version
 from clozebot.tools.plugin import Plugin, current_progress
 
 try:
@@ -31,6 +32,7 @@ def run(arguments: Namespace) -> None:
     settings = load_settings()
     server = MCPServer("clozebot", version=version("clozebot"))
     start_logging()
+    code_version()  # now, or an upgrade on disk would put this code's results under the new code's name
     hints = ToolAnnotations(read_only_hint=True, open_world_hint=settings.llm is not None)
     for tool in Plugin(settings.llm, settings.verdict_cache, settings.models_device).tools:
         server.add_tool(_with_progress(tool), description=inspect.getdoc(tool), annotations=hints)

@@ -10,5 +10,6 @@ from clozebot.tools import solve_tests
 
 def run(arguments: Namespace) -> None:
     solver = arguments.solver or ("ngram" if arguments.store or arguments.published else "mlm")
-    options = {"store": arguments.store, "published": arguments.published, "device": load_settings().models_device}
-    print_checked(arguments, partial(solve_tests, solver=solver, **options))
+    settings = load_settings()
+    solve = partial(solve_tests, solver=solver, store=arguments.store, published=arguments.published)
+    print_checked(arguments, partial(solve, cache=settings.verdict_cache, device=settings.models_device))

@@ -10,9 +10,10 @@ from pathlib import Path
 import pexpect
 import pytest
 
+from clozebot.bot.cli.main import main
 from clozebot.bot.library import demo_passage, starter_tests
-from clozebot.tools import ClozeTest
-from samples import PASSAGE
+from clozebot.tools import ClozeTest, generate
+from samples import PASSAGE, make_test
 
 CLOZEBOT = str(Path(sys.executable).with_name("clozebot"))
 SPANISH = "El tren salió muy temprano y nadie esperaba en la estación cuando ella llegó con su maleta. " * 5
@@ -53,6 +54,17 @@ def test_bad_input_gets_one_line_before_any_model_loads(no_models, content, opti
     done = run("generate", "passage.txt", *options)
     assert (done.returncode, done.stdout) == (2, "")
     assert reason in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_a_passage_seen_before_needs_no_model_library(no_models, monkeypatch):
+    monkeypatch.setattr(generate, "_make", lambda *_: make_test())
+    monkeypatch.setattr("clozebot.bot.cli.generate.hard_words", lambda text, level: [("harvest", "B2")])
+    for name in ("first.txt", "second.txt"):
+        Path(name).write_text(PASSAGE)
+    assert main(["generate", "first.txt", "--level", "A2"]) == 0
+    done = run("generate", "second.txt", "--level", "A2", "--format", "jsonl")
+    assert done.returncode == 0, done.stderr
+    assert ClozeTest.model_validate_json(done.stdout) == make_test(id="second") and "harvest (B2)" in done.stderr
 
 
 def test_a_bad_setting_is_named(no_models):

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
+from clozebot.tools.cache import CachedResult
 from clozebot.tools.cloze import ClozeTest, Passage
 from clozebot.tools.devices import Device
 from clozebot.tools.errors import InputError
 from clozebot.tools.formats.limits import MAX_GAPS
 from clozebot.tools.formats.passages import parse_passage
 from clozebot.tools.generate.wishes import DEFAULT_OPTIONS, LEVELS, Wishes, parse_wishes
+from clozebot.tools.libraries import importing
 from clozebot.tools.llm import LLM
 from clozebot.tools.progress import Progress, silent
 
@@ -19,6 +23,7 @@ WORDS_PER_GAP = 40
 DEFAULT_ALPHAS = {"ncloze": 0.3, "filter": 0.3, "ratio": 0.5}
 METHODS = ("long", *DEFAULT_ALPHAS)
 MAX_ALPHA = 1000  # far past any use, and low enough that no score overflows
+_TEST = TypeAdapter(ClozeTest)
 
 
 def default_gap_count(passage: Passage) -> int:
@@ -65,6 +70,7 @@ def generate_cloze(
     mix: str = "long",
     llm: LLM | None = None,
     cache: Path | None = None,
+    votes_only: bool = False,
     seed: int = 0,
     device: Device = None,
     progress: Progress = silent,
@@ -74,7 +80,8 @@ def generate_cloze(
     The other `METHODS` are the published ones, whose items are unchecked and have no category or clue. `alpha` is
     their weight on the whole passage.
     With `long`, the target `words` become gaps first, and alone if there is no `count`. No option is above the CEFR
-    `level`, the "exam" `mix` adds grammar and one-sentence items, and an `llm` checks each, keeping votes in `cache`.
+    `level`, the "exam" `mix` adds grammar and one-sentence items, and an `llm` checks each.
+    The `cache` folder keeps the LLM's votes and, unless `votes_only`, the test, which then comes back with no model.
     The test is shorter, or even empty, where the passage has too few sound gaps. `seed` sets the order of the options.
     The first call loads the models, on `device` or else on the best one at hand. Calls from several threads take turns.
     Raises InputError before any model loads, or ModelError.
@@ -89,14 +96,38 @@ def generate_cloze(
     fill = count is not None or not wishes.words
     progress("Starting", 0)
 
-    from clozebot.tools.generate.assembly import assemble, lay_out
-    from clozebot.tools.generate.confirming import Confirming
-    from clozebot.tools.generate.long_method import LongMethod
-    from clozebot.tools.generate.models import load_models
-    from clozebot.tools.generate.parsing import parse
-    from clozebot.tools.generate.published.method import choose_gaps
-    from clozebot.tools.generate.published.reading import read
-    from clozebot.tools.models import in_use
+    asked = passage.title, passage.text, requested, fill, method, alpha, wishes, seed, llm and llm.identity, device
+    cached = CachedResult(None if votes_only else cache, _TEST, "generate", *asked)
+    if (test := cached.load()) is None:
+        setbacks = llm and llm.meter.setbacks
+        test = _make(passage, requested, fill, method, alpha, wishes, seed, llm, cache, device, progress)
+        if setbacks == (llm and llm.meter.setbacks):
+            cached.save(test)
+    return test.model_copy(update={"id": passage.id})
+
+
+def _make(
+    passage: Passage,
+    requested: int,
+    fill: bool,
+    method: str,
+    alpha: float | None,
+    wishes: Wishes,
+    seed: int,
+    llm: LLM | None,
+    cache: Path | None,
+    device: Device,
+    progress: Progress,
+) -> ClozeTest:
+    with importing:
+        from clozebot.tools.generate.assembly import assemble, lay_out
+        from clozebot.tools.generate.confirming import Confirming
+        from clozebot.tools.generate.long_method import LongMethod
+        from clozebot.tools.generate.models import load_models
+        from clozebot.tools.generate.parsing import parse
+        from clozebot.tools.generate.published.method import choose_gaps
+        from clozebot.tools.generate.published.reading import read
+        from clozebot.tools.models import in_use
 
     with in_use:
         models = load_models(device, progress)

@@ -54,6 +54,11 @@ class LLM:
         return f".{self.host}".endswith(f".{OPENAI_HOST}")
 
     @property
+    def identity(self) -> tuple[str, str]:
+        """Who answers, which is what a cache goes by."""
+        return self.model, self.base_url.rstrip("/")
+
+    @property
     def bearer(self) -> str:
         """The key to hand to a client, which insists on one even where the server does not."""
         return self.api_key or "none"

@@ -20,12 +20,18 @@ class Meter:
     used: int = 0
     shared: Sequence["Meter"] = ()
     """Meters that other work draws on too. Whatever this one counts, they count."""
+    setbacks: int = 0
+    """How often a failure has cut the work short. A result made meanwhile is not worth keeping."""
 
     def check(self) -> None:
         """Raises LLMError if no further call may start."""
         for meter in (self, *self.shared):
             if meter.used >= meter.limit:
                 raise LLMError(meter.refusal)
+
+    def add_setback(self) -> None:
+        with _counting:
+            self.setbacks += 1
 
     def add(self, reported_tokens: int | None, characters: int) -> None:
         """Not every server reports its usage, and one that does not must not be free."""

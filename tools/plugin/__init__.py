@@ -99,7 +99,8 @@ class Plugin:
     ) -> Checked:
         """Answer a cloze test without reading its key. Each gap gets a `choice`, counted from 0, and its `evidence`.
         `disputed` marks a given key that is probably wrong."""
-        tests = solve_tests(test, solver=solver, device=self.device, progress=current_progress.get())
+        progress = current_progress.get()
+        tests = solve_tests(test, solver=solver, cache=self.cache, device=self.device, progress=progress)
         return Checked(summary=summary(tests), tests=tests)
 
 

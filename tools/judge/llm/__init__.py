@@ -15,10 +15,10 @@ from clozebot.tools.llm import LLM, LLMError
 from clozebot.tools.llm.blocking import run_blocking, together
 from clozebot.tools.progress import Progress, silent
 
-__all__ = ["DEFAULT_PROMPT", "judge_with_llm"]
+__all__ = ["ASKING_STAGE", "DEFAULT_PROMPT", "judge_with_llm"]
 
 DEFAULT_PROMPT = "v2"
-_STAGE = "Asking the LLM"
+ASKING_STAGE = "Asking the LLM"
 
 
 def judge_with_llm(
@@ -40,7 +40,6 @@ def judge_with_llm(
     """
     if prompt not in BALLOTS:
         raise InputError(f"The judge has no such prompt. Choose {' or '.join(BALLOTS)}.")
-    llm.check()
     polls: dict[int, Poll] = {}
     gaps = list(test.gaps)
     for place in range(len(gaps)) if only is None else only:
@@ -53,14 +52,22 @@ def judge_with_llm(
             on_verdict(place, gaps[place])
 
     running = list(polls.values())
+
+    def report() -> None:
+        progress(ASKING_STAGE, fmean(poll.done for poll in running))
+
     try:
+        llm.check()
         if any(poll.done < 1 for poll in running):
-            run_blocking(lambda: _run(running, llm), lambda: progress(_STAGE, fmean(poll.done for poll in running)))
+            run_blocking(lambda: _run(running, llm), report)
     except LLMError:
+        llm.meter.add_setback()
         settle(place for place, poll in polls.items() if poll.done == 1)
         raise
+    if any(poll.done < 1 for poll in running):  # it makes do with the votes that it got
+        llm.meter.add_setback()
     settle(polls)
-    progress(_STAGE, 1)
+    progress(ASKING_STAGE, 1)
     return test.model_copy(update={"gaps": tuple(gaps)})
 
 
