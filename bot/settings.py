@@ -13,6 +13,7 @@ from clozebot.tools.errors import InputError
 from clozebot.tools.llm.connection import LLM, OPENAI_URL, Api
 
 VERDICTS_FOLDER = "verdicts"
+_HOST_AND_PORT = re.compile(r"(?:\[([0-9a-fA-F:.]+)\]|([\w-]{1,63}(?:\.[\w-]{1,63})*)):([0-9]{1,5})", re.ASCII)
 
 
 class _Variables(BaseSettings):
@@ -41,6 +42,9 @@ class Settings(_Variables):
     device: str | None = None
     backend_url: str | None = Field(None, pattern=r"^https?://[^/@]+(/.*)?$")
     backend_token: SecretStr | None = None
+    jobs: int | None = Field(None, ge=1, le=20)
+    preload: bool = True
+    monitoring: str = "127.0.0.1:9464"
     discord_token: SecretStr | None = None
     slack_bot_token: SecretStr | None = None
     slack_app_token: SecretStr | None = None
@@ -64,6 +68,16 @@ class Settings(_Variables):
             raise ValueError("give cpu, mps, cuda or cuda:N")
         return device and device.lower()
 
+    @field_validator("monitoring")
+    @classmethod
+    def _usable_address(cls, address: str) -> str:
+        _host_and_port(address)
+        return address
+
+    @property
+    def monitoring_address(self) -> tuple[str, int] | None:
+        return _host_and_port(self.monitoring)
+
     @property
     def models_device(self) -> Device:
         """The server if one is named, or else this machine's device."""
@@ -77,12 +91,12 @@ class Settings(_Variables):
 
     @property
     def heartbeat(self) -> Path:
-        """A file that `serve` keeps touching while it is connected."""
+        """A file that `serve` keeps touching while it is healthy."""
         return self.database.with_name("heartbeat")
 
     @property
     def verdict_cache(self) -> Path:
-        """The folder of the LLM judge's votes."""
+        """The folder of the LLM judge's votes, and of cached results."""
         return self.database.with_name(VERDICTS_FOLDER)
 
     @property
@@ -100,6 +114,14 @@ class Settings(_Variables):
             max_tokens=self.llm_max_tokens,
             temperature=self.llm_temperature,
         )
+
+
+def _host_and_port(address: str) -> tuple[str, int] | None:
+    if address.lower() == "off":
+        return None
+    if not (found := _HOST_AND_PORT.fullmatch(address)) or int(found[3]) > 65_535:
+        raise ValueError("give a host and a port, such as 127.0.0.1:9464, or off")
+    return found[1] or found[2], int(found[3])
 
 
 def load_settings() -> Settings:

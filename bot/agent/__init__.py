@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import replace
-from importlib import import_module
 
 from clozebot.bot.agent.privacy import without_names
 from clozebot.bot.agent.turn import Turn
@@ -13,6 +12,7 @@ from clozebot.bot.conversation.screens import Screen, block, note, with_opening
 from clozebot.bot.conversation.toolbox import Toolbox
 from clozebot.bot.store import Store
 from clozebot.bot.store.exchanges import Exchange
+from clozebot.tools.libraries import import_alone
 from clozebot.tools.llm import LLM, LLMError
 
 _REMEMBERED_CHARACTERS = 600
@@ -25,10 +25,13 @@ _CAUTIONS = {
 
 
 def conversation_with_agent(store: Store, tools: Toolbox, jobs: JobQueue | None = None) -> Conversation:
-    """With no LLM in `tools` there is no agent, and everything else works."""
-    conversation = Conversation(store, tools, jobs)
-    if tools.llm:
-        conversation.asking.agent = LangChainAgent(store, conversation)
+    return with_agent(Conversation(store, tools, jobs), tools.llm)
+
+
+def with_agent(conversation: Conversation, llm: LLM | None) -> Conversation:
+    """With no LLM there is no agent, and everything else works."""
+    if llm:
+        conversation.asking.agent = LangChainAgent(conversation.store, conversation)
     return conversation
 
 
@@ -40,7 +43,7 @@ class LangChainAgent:
         llm.check()
         llm.meter.check()
         await request.show(Screen([block("Thinking…")], is_progress=True))
-        await asyncio.to_thread(import_module, "clozebot.bot.agent.graph")  # seconds, the first time
+        await asyncio.to_thread(import_alone, "clozebot.bot.agent.graph")  # seconds, the first time
         from clozebot.bot.agent.graph import reply_to
 
         words, thread = without_names(words), request.channel.thread_key if request.channel else ""

@@ -30,17 +30,21 @@ class Budget:
         if self._llm is None:
             yield None
             return
-        meter = Meter(shared=await self._daily_meters(member))
+        meter = Meter(shared=[self._llm.meter, *await self._daily_meters(member)])
         try:
             yield replace(self._llm, meter=meter)
         finally:
             if meter.used:
                 await self._usage.add(member, meter.used)
 
+    async def judge_of(self, request: Request) -> LLM | None:
+        """For teachers only: judging one test costs as much as a class's questions. Call it through `judge_for`."""
+        return self._llm if self._llm and await self._roles.is_teacher(request) else None
+
     @asynccontextmanager
     async def judge_for(self, request: Request) -> AsyncIterator[LLM | None]:
-        """As `spending`, but for teachers only: judging one test costs as much as a class's questions."""
-        if self._llm and await self._roles.is_teacher(request):
+        """As `spending`, but only for those who have a judge."""
+        if await self.judge_of(request):
             async with self.spending(request.member) as llm:
                 yield llm
         else:

@@ -8,7 +8,7 @@ from functools import partial
 from clozebot.bot.conversation import checking_screens
 from clozebot.bot.conversation.budget import Budget
 from clozebot.bot.conversation.homework import Homework
-from clozebot.bot.conversation.jobs import Cancelled, JobQueue
+from clozebot.bot.conversation.jobs import Cancelled, JobQueue, Kind
 from clozebot.bot.conversation.refusals import found
 from clozebot.bot.conversation.requests import Request, Upload
 from clozebot.bot.conversation.screens import Screen
@@ -62,10 +62,11 @@ class Checking:
 
     async def _run(self, request: Request, task: str, check: Check) -> Screen | None:
         """Do the task, showing its progress. Whatever goes wrong, the test stays one press away."""
+        kind = await self._kind(request, task, check)
         if self._jobs.has(check.id):
             return None  # an earlier press is still drawing this screen
         try:
-            with self._jobs.place(check.id, request.member) as job:
+            with self._jobs.place(check.id, request.member, kind) as job:
                 async with self._tool(request, task) as tool:
                     result = await self._jobs.run(
                         job,
@@ -98,6 +99,11 @@ class Checking:
         check = found(await self._checks.get(request.member, check_id))
         await self._homework.refuse_copies(request, check.tests)
         return check
+
+    async def _kind(self, request: Request, task: str, check: Check) -> Kind:
+        if task == "judge" and all(test.has_key for test in check.tests) and await self._budget.judge_of(request):
+            return Kind.LLM_JUDGE
+        return Kind(task.removesuffix("-locally"))
 
     @asynccontextmanager
     async def _tool(self, request: Request, task: str) -> AsyncIterator[Checker]:

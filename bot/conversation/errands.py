@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from clozebot.bot.classroom.people import Member
-from clozebot.bot.conversation.jobs import JobQueue
+from clozebot.bot.conversation.jobs import JobQueue, Kind
 from clozebot.bot.conversation.requests import Request
 from clozebot.bot.conversation.screens import MENU, Screen, block, button, heading
 from clozebot.tools.progress import Progress
@@ -19,10 +19,12 @@ class Errands:
     def is_running(self, member: Member, subject: str) -> bool:
         return self._jobs.has(_job_id(member, subject))
 
-    async def run(self, request: Request, subject: str, title: str, work: Callable[[Progress], T]) -> T:
+    async def run(
+        self, request: Request, subject: str, title: str, work: Callable[[Progress], T], kind: Kind = Kind.EDIT
+    ) -> T:
         """`subject` is the id of what it works on. Raises Cancelled, Busy, or whatever `work` raises."""
         cancel = [[button("Cancel", "abort", subject)]]
-        with self._jobs.place(_job_id(request.member, subject), request.member) as job:
+        with self._jobs.place(_job_id(request.member, subject), request.member, kind) as job:
             return await self._jobs.run(
                 job,
                 work,

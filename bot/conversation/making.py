@@ -10,7 +10,8 @@ from clozebot.bot.conversation import making_screens
 from clozebot.bot.conversation.budget import Budget
 from clozebot.bot.conversation.errands import Errands
 from clozebot.bot.conversation.homework import Homework
-from clozebot.bot.conversation.jobs import Cancelled, Job, JobQueue
+from clozebot.bot.conversation.jobs import Cancelled, Job, JobQueue, Kind
+from clozebot.bot.conversation.making_again import EarlierTests
 from clozebot.bot.conversation.passage_view import name_of
 from clozebot.bot.conversation.refusals import found
 from clozebot.bot.conversation.requests import Request, Upload
@@ -34,7 +35,7 @@ class Making:
         self, store: Store, tools: Toolbox, jobs: JobQueue, shelf: Shelf, homework: Homework, budget: Budget
     ) -> None:
         self._orders, self._tests, self._verdicts = store.orders, store.tests, store.verdicts
-        self._budget, self._errands = budget, Errands(jobs)
+        self._budget, self._errands, self._earlier = budget, Errands(jobs), EarlierTests(store, tools.version)
         self._tools, self._jobs, self._shelf, self._homework = tools, jobs, shelf, homework
 
     async def command(self, request: Request, argument: str, upload: Upload | None) -> Screen | None:
@@ -77,11 +78,15 @@ class Making:
     async def fill(self, request: Request, order: Order) -> Screen | None:
         """Make the test, showing its progress. Whatever goes wrong, the passage stays one press away."""
         await self._homework.refuse_copies(request, [order.passage])  # it may have been posted since
+        earlier = await self._earlier.find(request.member, order, await self._budget.judge_of(request))
         if self._jobs.has(order.id):
             return None  # an earlier press is still drawing this screen
         try:
-            with self._jobs.place(order.id, request.member) as job:
-                await self._fill(request, order, job)
+            if earlier:
+                await self._tests.add(order.id, request.member, earlier, order.recipe.level)
+            else:
+                with self._jobs.place(order.id, request.member, Kind.MAKE) as job:
+                    await self._fill(request, order, job)
         except (Cancelled, ClozebotError) as error:
             return await self._offer_again(order, str(error) or _CANCELLED)
         return await self._shelf.open(request, order.id)
@@ -105,7 +110,9 @@ class Making:
             return None
         try:
             title, work = f"Assessing: {name_of(order.passage)}", partial(self._tools.assess, order.passage)
-            suitability = await self._errands.run(request, order.id, title, lambda progress: work(progress=progress))
+            suitability = await self._errands.run(
+                request, order.id, title, lambda progress: work(progress=progress), Kind.ASSESS
+            )
         except (Cancelled, ClozebotError) as error:
             return await self._offer_again(order, str(error) or _CANCELLED)
         excerpt = None
@@ -142,6 +149,8 @@ class Making:
         if not test.gaps:
             raise InputError(describe(test))
         await self._tests.add(order.id, request.member, test, recipe.level)
+        if not (llm and llm.meter.setbacks):
+            await self._earlier.note(request.member, order, llm, test)
 
     async def _offer_again(self, order: Order, remark: str) -> Screen:
         await self._orders.mark(order, "offered")

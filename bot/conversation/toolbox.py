@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Protocol, Self
+from typing import ParamSpec, Protocol, Self, TypeVar
 
 from clozebot.bot.classroom.tokens import DAILY_LIMITS, Tokens
 from clozebot.bot.settings import Settings
@@ -23,7 +23,12 @@ from clozebot.tools import (
     solve_tests,
     suggest_distractors,
 )
+from clozebot.tools.cache import code_version, digest
 from clozebot.tools.export import ExportedFile, export_tests
+from clozebot.tools.libraries import import_alone
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Generator(Protocol):
@@ -83,19 +88,34 @@ class Toolbox:
     add_gap: GapAdder = add_gap
     hard_words: Callable[[str, str], list[tuple[str, str]]] = hard_words
     export: Callable[[Sequence[ClozeTest], str], list[ExportedFile]] = export_tests
+    version: str | None = None
+    """Names all else that decides what `generate` makes of a request. Without one, every test is made anew."""
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
         device = settings.models_device
+        # The store keeps the results, and deletes them when it has promised to. A cached copy would outlive that.
         return cls(
-            partial(generate_cloze, device=device),
+            partial(generate_cloze, votes_only=True, device=device),
             partial(solve_tests, device=device),
             partial(solve_tests, solver="ngram"),
-            partial(judge_tests, device=device),
+            partial(judge_tests, votes_only=True, device=device),
             settings.llm,
             Tokens(settings.llm_user_tokens, settings.llm_workspace_tokens, settings.llm_total_tokens),
-            partial(assess_passage, device=device),
-            partial(suggest_distractors, device=device),
-            partial(replace_distractor, device=device),
-            partial(add_gap, device=device),
+            partial(_after_importing("generate.assembly", assess_passage), device=device),
+            partial(_after_importing("generate.assembly", suggest_distractors), device=device),
+            partial(_after_importing("judge.local", replace_distractor), device=device),
+            partial(_after_importing("generate.assembly", add_gap), device=device),
+            _after_importing("generate.lexicon", hard_words),
+            version=digest(code_version(), device),
         )
+
+
+def _after_importing(module: str, tool: Callable[P, T]) -> Callable[P, T]:
+    """For a tool that imports that module when it is called, perhaps while another thread imports a model's."""
+
+    def call(*arguments: P.args, **options: P.kwargs) -> T:
+        import_alone(f"clozebot.tools.{module}")
+        return tool(*arguments, **options)
+
+    return call

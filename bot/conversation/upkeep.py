@@ -1,5 +1,6 @@
-"""What no user asks for: telling of interrupted jobs, and deleting what has had its time."""
+"""What no user asks for: telling of interrupted jobs, trying the database, and deleting what has had its time."""
 
+import asyncio
 import logging
 from collections.abc import Collection
 
@@ -7,9 +8,12 @@ from clozebot.bot.conversation.home import interrupted
 from clozebot.bot.conversation.jobs import JobQueue
 from clozebot.bot.conversation.requests import Tell
 from clozebot.bot.store import Store
+from clozebot.bot.store.database import StoreError
 from clozebot.bot.store.erasure import DEPARTURE_DAYS
 
 log = logging.getLogger(__name__)
+
+_ANSWER_SECONDS = 3
 
 
 class Upkeep:
@@ -22,6 +26,14 @@ class Upkeep:
             if not self._jobs.has(order.id):
                 await tell(member, interrupted(order, command_prefix))
                 await self._store.orders.mark(order, "interrupted")
+
+    async def database_answers(self) -> bool:
+        try:
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                await self.workspaces("")  # any small query would do
+        except (StoreError, TimeoutError):
+            return False
+        return True
 
     async def workspaces(self, platform: str) -> set[str]:
         return await self._store.erasure.workspaces(platform)

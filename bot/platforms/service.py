@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from clozebot.bot.conversation.core import Conversation
+from clozebot.bot.monitoring.health import check_health
 from clozebot.bot.platforms.discord import DiscordFront
 from clozebot.bot.platforms.front import COMMAND_PREFIX, Front, SetupError
 from clozebot.bot.platforms.slack import SlackFront
@@ -39,7 +40,7 @@ def configured_fronts(settings: Settings) -> list[Front]:
 async def serve(fronts: list[Front], conversation: Conversation, heartbeat: Path) -> None:
     """Serve until cancelled. Raises SetupError once every platform has refused the bot."""
     chores = [
-        asyncio.create_task(_beat(fronts, heartbeat)),
+        asyncio.create_task(_beat(fronts, conversation, heartbeat)),
         asyncio.create_task(_every(CHORE_SECONDS, partial(_remind, fronts, conversation))),
         asyncio.create_task(_every(_TIDY_EVERY * CHORE_SECONDS, lambda: conversation.upkeep.tidy())),
     ]
@@ -90,9 +91,10 @@ async def _remind(fronts: list[Front], conversation: Conversation) -> None:
             await conversation.reviewing.remind(front.name, COMMAND_PREFIX, front.tell)
 
 
-async def _beat(fronts: list[Front], heartbeat: Path) -> None:
+async def _beat(fronts: list[Front], conversation: Conversation, heartbeat: Path) -> None:
+    """Health as a file, which can be read where the endpoint is off, or its port is another bot's."""
     while True:
-        if any(front.is_connected for front in fronts):
+        if any(front.is_connected for front in fronts) and (await check_health(fronts, conversation)).is_well:
             with suppress(OSError):
                 await asyncio.to_thread(heartbeat.touch)
         await asyncio.sleep(_HEARTBEAT_SECONDS)

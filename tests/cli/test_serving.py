@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+import re
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
+import aiohttp
 import pytest
 
 import discord_fake
@@ -33,6 +35,7 @@ class Platforms:
     def __init__(self, discord, slack):
         self.discord, self.slack = discord, slack
         self.env = {"CLOZEBOT_DISCORD_TOKEN": discord.token, **slack.env}
+        self.env |= {"CLOZEBOT_PRELOAD": "false", "CLOZEBOT_MONITORING": "127.0.0.1:0"}
         self.on_discord = DiscordWorld(None, None, discord).person("ana")
         self.on_slack = SlackWorld(None, None, slack).person("ana")
 
@@ -78,14 +81,21 @@ async def test_sigterm_stops_discord_and_slack_cleanly_and_the_next_start_report
             await until(lambda person=person: "Cancel" in person.screen.buttons)
         await until(Path("data/heartbeat").exists)
         assert (await platforms.run("doctor", "--health"))[0] == 0
+        async with aiohttp.ClientSession(re.search(r"(http://\S+)/health", output("serve"))[1]) as client:
+            assert (await (await client.get("/health")).json())["platforms"] == {"discord": True, "slack": True}
+            metrics = await (await client.get("/metrics")).text()
+        assert 'clozebot_jobs{kind="make",state="waiting"} 1.0' in metrics and 'platform="slack"' in metrics
+        assert "clozebot_request_seconds_count" in metrics
+        assert sys.platform != "linux" or "process_resident_memory_bytes" in metrics
         server.terminate()
         assert await asyncio.wait_for(server.wait(), 10) == 0
     assert "Stopped" in output("serve") and "Traceback" not in output("serve") and "ERROR" not in output("serve")
     assert not Path("data/clozebot.sqlite3-wal").exists(), "the database was not closed"  # noqa: ASYNC240
     assert (await platforms.run("doctor", "--health"))[0] == 1
 
-    async with platforms.running("serve"):
+    async with platforms.running("serve", CLOZEBOT_MONITORING="off"):
         await until(lambda: all("I was restarted" in person.screen.text for person in people), 60)
+    assert "/health" not in output("serve")
 
 
 async def test_slack_goes_on_when_discord_revokes_its_token_and_the_log_holds_no_secret(platforms):

@@ -1,0 +1,1 @@
+"""What `clozebot serve` tells its operator. docs/monitoring.md describes it."""
