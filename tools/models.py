@@ -1,12 +1,12 @@
 """The neural models that the tools share. Each is loaded once per process, when it is first needed."""
 
-import threading
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar, cast
 
 from clozebot.tools.devices import Device
 from clozebot.tools.mlm import EntailmentModel, MaskedLM, load_entailment_model, load_masked_lm
+from clozebot.tools.mlm.sharing import in_use as in_use
 from clozebot.tools.progress import Progress, silent
 
 # Trained on different text, so they seldom share a blind spot. Every fitted weight and threshold is theirs.
@@ -16,8 +16,6 @@ ENTAILMENT = "cross-encoder/nli-deberta-v3-base"
 
 T = TypeVar("T")
 
-in_use = threading.RLock()
-"""Held while the shared models load or run."""
 _loaded: dict[tuple[str, Device], object] = {}
 
 

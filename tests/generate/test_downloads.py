@@ -91,7 +91,7 @@ def test_a_dropped_model_download_says_what_to_do_and_leaves_nothing(server, tmp
     code = """
 import time
 from clozebot.tools import ModelError
-from clozebot.tools.mlm.loading import fetch_model
+from clozebot.tools.mlm.files import fetch_model
 time.sleep = lambda seconds: None
 try:
     fetch_model("tests/tiny")

@@ -16,7 +16,7 @@ from clozebot.tools.generate.sites import Site
 from clozebot.tools.generate.slots import VERB_FORM
 from clozebot.tools.generate.spacy_pipeline import shared_pipeline, unit_vectors
 from clozebot.tools.mlm import EntailmentModel, MaskedLM, Scores
-from clozebot.tools.mlm.loading import is_cached
+from clozebot.tools.mlm.files import is_cached
 from clozebot.tools.models import CHECKER, ENTAILMENT, PROPOSER, entailment_model, masked_lms, once
 from clozebot.tools.progress import Progress, silent
 

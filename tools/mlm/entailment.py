@@ -1,16 +1,16 @@
 """Asking an entailment model whether one sentence repeats or contradicts another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import torch
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
+import numpy as np
+from tokenizers import Tokenizer
 
-from clozebot.tools.mlm.windows import batches
+from clozebot.tools.mlm.rows import Network, Row, Scores
+from clozebot.tools.mlm.sharing import run_rows
 
-# DeBERTa projects its position table anew for every batch, so small batches are slow.
-_BATCH_TOKENS = 2_048
 _MAX_PAIR_TOKENS = 256
+_LEAST_CHANCE = 1e-6
 
 
 class Verdict(NamedTuple):
@@ -21,17 +21,17 @@ class Verdict(NamedTuple):
 
 
 class EntailmentModel:
-    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast) -> None:
-        self._model, self._tokenizer = model, tokenizer
-        labels = {str(name).lower(): int(number) for number, name in (model.config.id2label or {}).items()}
+    def __init__(self, network: Network, tokenizer: Tokenizer, labels: Mapping[str, int]) -> None:
+        self._network, self._tokenizer = network, tokenizer
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(_MAX_PAIR_TOKENS)
         self._columns = [labels["entailment"], labels["contradiction"]]
 
-    @torch.inference_mode()
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
-        rows = [self._tokenizer(*pair, truncation=True, max_length=_MAX_PAIR_TOKENS) for pair in pairs]
-        verdicts: dict[int, Verdict] = {}
-        for batch in batches([len(row.input_ids) for row in rows], _BATCH_TOKENS):
-            inputs = self._tokenizer.pad([rows[n] for n in batch], return_tensors="pt").to(self._model.device)
-            log_odds = self._model(**inputs).logits.float().softmax(-1)[:, self._columns].logit(eps=1e-6)
-            verdicts.update(zip(batch, map(Verdict._make, log_odds.tolist()), strict=True))
-        return [verdicts[n] for n in range(len(rows))]
+        rows = [Row("classify", tuple(self._tokenizer.encode(*pair).ids)) for pair in pairs]
+        return [self._verdict(logits) for logits in run_rows(self._network, rows)]
+
+    def _verdict(self, logits: Scores) -> Verdict:
+        chances = np.exp(logits.astype(float) - np.logaddexp.reduce(logits.astype(float)))[self._columns]
+        chances = chances.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
+        return Verdict(*np.log(chances / (1 - chances)).tolist())

@@ -2,24 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import NamedTuple, cast
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from clozebot.tools.cloze import Span
-from clozebot.tools.mlm.windows import batches, window_start
+from clozebot.tools.mlm.rows import MAX_ROW_TOKENS, Network, Row, Scores, Tokens
+from clozebot.tools.mlm.sharing import run_rows
+from clozebot.tools.mlm.windows import window_start
 
-Scores = NDArray[np.float32]
-Tokens = tuple[int, ...]
-
-# Small CPU batches waste little on padding and stay in cache; a GPU wants large ones.
-_CPU_BATCH_TOKENS = 512
-_GPU_BATCH_TOKENS = 16_384
+_MASK_TOKENS = ("<mask>", "[MASK]")
+_KEPT_OPTION_LISTS = 128
 
 
 class Blank(NamedTuple):
@@ -40,31 +36,33 @@ class _Read(NamedTuple):
     """Add the log-probabilities of `token_ids` at `position` to `scores[columns]`."""
 
     position: int
-    token_ids: list[int]
+    token_ids: NDArray[np.int32]
     scores: Scores
-    columns: list[int]
+    columns: NDArray[np.intp]
 
 
-class _DeepEnoughError(Exception):
-    """Ends a pass whose remaining layers are not needed."""
+class _Options(NamedTuple):
+    """The options of one token, as arrays, and the longer ones by column."""
+
+    token_ids: NDArray[np.int32]
+    columns: NDArray[np.intp]
+    longer: dict[int, Tokens]
 
 
 class MaskedLM:
-    """A RoBERTa- or ModernBERT-style model, whose tokens carry the space before a word. One thread at a time."""
+    """A RoBERTa- or ModernBERT-style model, whose tokens carry the space before a word."""
 
-    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, window_tokens: int = 512) -> None:
-        self.device = model.device
-        self._encoder = cast(PreTrainedModel, model.base_model)
-        self._output_layer = torch.nn.Sequential(*(part for part in model.children() if part is not self._encoder))
-        self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # "<mask>" in a passage is only text
-        self._mask: int = tokenizer.mask_token_id
-        self._pad: int = tokenizer.pad_token_id
-        self._first, self._last = self._tokenizer.encode("").ids
+    def __init__(self, network: Network, tokenizer: Tokenizer, window_tokens: int = MAX_ROW_TOKENS) -> None:
+        self.network, self._tokenizer = network, tokenizer
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # "<mask>" in a passage is only text
+        added = {token.content: number for number, token in tokenizer.get_added_tokens_decoder().items()}
+        self._mask: int = next(added[name] for name in _MASK_TOKENS if name in added)
+        self._first, self._last = tokenizer.encode("").ids
         self._width = window_tokens - 2
-        self._batch_tokens = _CPU_BATCH_TOKENS if self.device.type == "cpu" else _GPU_BATCH_TOKENS
+        # Most blanks of a passage ask about the same few lists of thousands of words.
+        self._options = lru_cache(_KEPT_OPTION_LISTS)(self._encode_options)
         self._single_tokens = {
             token.replace("Ġ", " ", 1): (token_id,)
             for token, token_id in self._tokenizer.get_vocab(with_added_tokens=False).items()
@@ -94,69 +92,66 @@ class MaskedLM:
         reads_by_row: dict[Tokens, list[_Read]] = defaultdict(list)
         for query, scores in zip(queries, results, strict=True):
             for tokens, read in self._plan(query, scores):
-                start = window_start(read.position, len(tokens), self._width)
-                row = (self._first, *tokens[start : start + self._width], self._last)
-                reads_by_row[row].append(read._replace(position=read.position - start + 1))
-        rows = list(reads_by_row)
-        lengths = [len(row) for row in rows]
-        tokens_done = 0
-        for batch in batches(lengths, self._batch_tokens):
-            self._run([rows[n] for n in batch], [reads_by_row[rows[n]] for n in batch])
-            tokens_done += sum(lengths[n] for n in batch)
-            if on_batch:
-                on_batch(tokens_done / sum(lengths))
+                start, row = self._window(tokens, read.position)
+                reads_by_row[row].append(read._replace(position=read.position - start))
+        rows = [
+            Row("predict", tokens, tuple(read.position for read in reads), tuple(read.token_ids for read in reads))
+            for tokens, reads in reads_by_row.items()
+        ]
+        for reads, log_probs in zip(reads_by_row.values(), run_rows(self.network, rows, on_batch), strict=True):
+            parts = np.split(log_probs, np.cumsum([len(read.token_ids) for read in reads[:-1]], dtype=int))
+            for read, part in zip(reads, parts, strict=True):
+                read.scores[read.columns] += part
         return results
 
-    @torch.inference_mode()
     def attention(self, text: str, spans: Sequence[Span]) -> list[Scores]:
-        """With every span hidden, where each one looks: a weight per character, set at each token's last character.
-
-        Only the upper half of the layers counts, since the lower half mostly follows word order.
-        """
+        """With every span hidden, where each one looks: a weight per character, set at each token's last character."""
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         ids, last_characters = np.array(encoding.ids), np.array([end - 1 for _, end in encoding.offsets])
-        ranges = [np.searchsorted(last_characters, span) for span in spans]
-        by_window = defaultdict(list)
-        for number, (first, end) in enumerate(ranges):
+        ranges = [np.searchsorted(last_characters, span).tolist() for span in spans]
+        for first, end in ranges:
             ids[first:end] = self._mask
-            by_window[window_start(first, len(ids), self._width)].append(number)
-
+        tokens, by_window = tuple(ids.tolist()), defaultdict(list)
+        for number, (first, _) in enumerate(ranges):
+            by_window[self._window(tokens, first)].append(number)
+        rows = [
+            Row("attend", row, tuple(ranges[number][0] - start for number in numbers))
+            for (start, row), numbers in by_window.items()
+        ]
         weights = [np.zeros(len(text), np.float32) for _ in spans]
-        fused = self._encoder.config._attn_implementation
-        self._encoder.set_attn_implementation("eager")  # the fused kernels never form the weights
-        try:
-            for start, numbers in by_window.items():
-                window = slice(start, start + self._width)
-                row = torch.tensor([[self._first, *ids[window], self._last]], device=self.device)
-                layers = self._encoder(input_ids=row, output_attentions=True).attentions
-                positions = [int(ranges[number][0]) - start + 1 for number in numbers]
-                upper = torch.stack([layer[0, :, positions, 1:-1] for layer in layers[len(layers) // 2 :]])
-                for number, looks in zip(numbers, upper.float().mean((0, 1)).cpu().numpy(), strict=True):
-                    weights[number][last_characters[window]] = looks
-        finally:
-            self._encoder.set_attn_implementation(fused)
+        for ((start, _), numbers), flat in zip(by_window.items(), run_rows(self.network, rows), strict=True):
+            for number, looks in zip(numbers, flat.reshape(len(numbers), -1), strict=True):
+                weights[number][last_characters[start + 1 :][: self._width]] = looks[1:-1]
         return weights
 
-    def vectors(self, text: str, blank: Blank, layer: int) -> Scores:
-        """With each option put in the blank, the mean of its tokens' vectors after `layer` layers, short of the last.
+    def vectors(self, queries: Sequence[Query]) -> list[Scores]:
+        """For queries of one blank: with each option put in it, the mean of its tokens' vectors in the middle layer.
 
-        Later layers are not run. Each option takes a pass of its own, so `text` should be short.
+        Each option takes half a pass of its own, so the texts should be short.
         """
-        before = text[: blank.span.start]
-        space = " " if before[-1:].isspace() else ""
-        left, right = self._encode(before.rstrip()), self._encode(text[blank.span.end :])
-        rows, places = [], []
-        for option in blank.options:
-            middle = self._encode(space + option)
-            tokens = left + middle + right
-            start = window_start(len(left), len(tokens), self._width)
-            rows.append((self._first, *tokens[start : start + self._width], self._last))
-            places.append(slice(len(left) - start + 1, len(left) - start + 1 + len(middle)))
-        vectors = np.zeros((len(rows), self._encoder.config.hidden_size), np.float32)
-        for batch in batches([len(row) for row in rows], self._batch_tokens):
-            for n, hidden in zip(batch, self._run_to(layer, [rows[n] for n in batch]), strict=True):
-                vectors[n] = hidden[places[n]].mean(0)
-        return vectors
+        rows = []
+        for text, [blank] in queries:
+            before = text[: blank.span.start]
+            space = " " if before[-1:].isspace() else ""
+            left, right = self._encode(before.rstrip()), self._encode(text[blank.span.end :])
+            for option in blank.options:
+                middle = self._encode(space + option)
+                start, row = self._window(left + middle + right, len(left))
+                places = range(len(left) - start, min(len(left) + len(middle) - start, len(row)))
+                rows.append(Row("embed", row, tuple(places)))
+        vectors = iter(run_rows(self.network, rows))
+        return [np.array([next(vectors) for _ in query.blanks[0].options]) for query in queries]
+
+    def _window(self, tokens: Tokens, position: int) -> tuple[int, Tokens]:
+        """The row in which `position` is read, and the position in `tokens` at which that row starts."""
+        start = window_start(position, len(tokens), self._width)
+        return start - 1, (self._first, *tokens[start : start + self._width], self._last)
+
+    def _encode_options(self, space: str, options: tuple[str, ...]) -> _Options:
+        encoded = [self._encode(space + option) for option in options]
+        columns = [column for column, option in enumerate(encoded) if len(option) == 1]
+        longer = {column: option for column, option in enumerate(encoded) if len(option) > 1}
+        return _Options(np.array([encoded[n][0] for n in columns], np.int32), np.array(columns, np.intp), longer)
 
     def _encode(self, text: str) -> Tokens:
         return self._single_tokens.get(text) or tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
@@ -175,40 +170,11 @@ class MaskedLM:
         tokens += self._encode(query.text[cursor:])
 
         for blank, (position, space), scores in zip(query.blanks, places, results, strict=True):
-            options = [self._encode(space + option) for option in blank.options]
-            if singles := [column for column, option in enumerate(options) if len(option) == 1]:
-                yield tokens, _Read(position, [options[column][0] for column in singles], scores, singles)
-            for column, option in enumerate(options):
-                for step in range(len(option) if len(option) > 1 else 0):
+            options = self._options(space, tuple(blank.options))
+            if len(options.columns):
+                yield tokens, _Read(position, options.token_ids, scores, options.columns)
+            for column, option in options.longer.items():
+                for step, token_id in enumerate(option):
                     filler = option[:step] + (self._mask,) * (len(option) - step)
                     filled = tokens[:position] + filler + tokens[position + 1 :]
-                    yield filled, _Read(position + step, [option[step]], scores, [column])
-
-    def _hidden(self, rows: list[Tokens]) -> torch.Tensor:
-        width = max(map(len, rows))
-        ids = torch.tensor([row + (self._pad,) * (width - len(row)) for row in rows], device=self.device)
-        output = self._encoder(input_ids=ids, attention_mask=(ids != self._pad).long())
-        return cast(torch.Tensor, output.last_hidden_state)
-
-    @torch.inference_mode()
-    def _run_to(self, layer: int, rows: list[Tokens]) -> Scores:
-        """What goes into the layer with that number, counted from 0."""
-        reached: list[torch.Tensor] = []
-
-        def stop(_: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
-            reached.append(inputs[0])
-            raise _DeepEnoughError
-
-        layers = next(part for part in self._encoder.modules() if isinstance(part, torch.nn.ModuleList))
-        with layers[layer].register_forward_pre_hook(stop), suppress(_DeepEnoughError):
-            self._hidden(rows)
-        return reached[0].float().cpu().numpy()
-
-    @torch.inference_mode()
-    def _run(self, rows: list[Tokens], reads_by_row: list[list[_Read]]) -> None:
-        hidden = self._hidden(rows)
-        reads = [(row, read) for row, row_reads in enumerate(reads_by_row) for read in row_reads]
-        at_masks = hidden[[row for row, _ in reads], [read.position for _, read in reads]]
-        log_probs = self._output_layer(at_masks).float().log_softmax(-1).cpu().numpy()
-        for (_, read), vocabulary in zip(reads, log_probs, strict=True):
-            read.scores[read.columns] += vocabulary[read.token_ids]
+                    yield filled, _Read(position + step, np.array([token_id], np.int32), scores, np.array([column]))

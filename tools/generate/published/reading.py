@@ -20,7 +20,6 @@ from clozebot.tools.progress import Progress
 _MIN_PASSES = 8
 # While it is being scored, a blank with the whole dictionary as its options holds about 0.5 MB.
 _BLANKS_AT_ONCE = 256
-_VECTOR_LAYER = 12
 _MAX_KEPT_VECTORS = 20_000  # 80 MB
 
 
@@ -52,13 +51,14 @@ class Reading:
 
     def vectors(self, position: Position, options: Sequence[str]) -> Scores:
         """The middle layer's vector of each option, read in the clause around the gap."""
+        found = {option: self._vectors[position, option] for option in options if (position, option) in self._vectors}
+        if new := [option for option in options if option not in found]:
+            [vectors] = self.model.vectors([excerpt(self.passage.text, position.clause, Blank(position.span, new))])
+            found.update(zip(new, vectors, strict=True))
         if len(self._vectors) > _MAX_KEPT_VECTORS:
             self._vectors.clear()
-        if new := [option for option in options if (position, option) not in self._vectors]:
-            clause, [blank] = excerpt(self.passage.text, position.clause, Blank(position.span, new))
-            for option, vector in zip(new, self.model.vectors(clause, blank, _VECTOR_LAYER), strict=True):
-                self._vectors[position, option] = vector
-        return np.array([self._vectors[position, option] for option in options])
+        self._vectors.update(((position, option), vector) for option, vector in found.items())
+        return np.array([found[option] for option in options])
 
 
 _latest: dict[tuple[MaskedLM, str], Reading] = {}

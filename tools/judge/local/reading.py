@@ -10,14 +10,13 @@ from clozebot.tools.cloze import ClozeTest, Item, Span
 from clozebot.tools.formats.for_models import plain_for_models
 from clozebot.tools.formats.sentences import sentence_around
 from clozebot.tools.generate.passes import excerpt
-from clozebot.tools.mlm import Blank, EntailmentModel, MaskedLM, Scores
+from clozebot.tools.mlm import Blank, EntailmentModel, MaskedLM, Query, Scores
 from clozebot.tools.progress import Progress
 from clozebot.tools.solve.masked_lm import score_with_both
 
 _CLAUSE_BEFORE = re.compile(r"(?:\S++\s*+){0,9}$")  # possessive, or every way to cut up each word is tried
 _CLAUSE_AFTER = re.compile(r"(?:\s*\S+){0,9}")
 _CLAUSE_CHARACTERS = 90
-_MIDDLE_LAYER = 12
 
 
 class Reading(NamedTuple):
@@ -64,14 +63,16 @@ def read(
     verdicts = iter(entailment.compare(pairs))
     progress("Finding the clues", 0)
     attention = masked_lms[0].attention(text, all_keys)
+    in_clauses = [
+        Query(before + item.key + after, [Blank(Span(len(before), len(before) + len(item.key)), item.options)])
+        for item, (before, after) in zip(items, clauses, strict=True)
+    ]
+    progress("Comparing the options", 0)
     readings = []
-    for number, (gap, item, (before, after)) in enumerate(zip(gaps, items, clauses, strict=True)):
-        progress("Finding the clues", number / len(keys))
+    for number, (gap, item, vectors) in enumerate(zip(gaps, items, masked_lms[0].vectors(in_clauses), strict=True)):
         table = np.zeros((2, len(item.options)), np.float32)
         for place in item.distractor_places:
             table[:, place] = next(verdicts)
-        blank = Blank(Span(len(before), len(before) + len(item.key)), item.options)
-        vectors = masked_lms[0].vectors(before + item.key + after, blank, _MIDDLE_LAYER)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         scores = in_passage[gap], in_sentence[number], table, vectors @ vectors[item.key_place]
         readings.append(Reading(item, keys[number], sentences[number], *scores, attention[gap]))
