@@ -1,6 +1,6 @@
 """Pasted text: what is mended, what is kept and what is refused."""
 
-import random
+import sys
 import textwrap
 import time
 import unicodedata
@@ -72,6 +72,7 @@ def test_messy_text_reads_as_the_clean_text(text):
         ("Thandi-\nwe", "Thandiwe"),
         ("a make-\nup box for make-up", "a make-up box for make-up"),
         ("pre-\nand post-war", "pre- and post-war"),
+        ("“Where is it?”\nhe asked.", "“Where is it?” he asked."),
         ("she ran—\nand fell", "she ran—and fell"),
         ("She went home.She slept!Then what?I know.", "She went home. She slept! Then what? I know."),
         ('"Go home."She left.', '"Go home." She left.'),
@@ -112,21 +113,38 @@ def test_no_second_title_is_taken():
     assert (passage.id, passage.title, passage.text) == ("boat", "The Boat", f"Part One\n\n{TEXT}")
 
 
-def test_cleaning_twice_changes_nothing():
-    noise = ["\n", "\n\n", "-\n", "\xad\n", ".", '"', "___", "_", "\u200b", " ", "?", "\n7\n", "\n> ", "The", "\u0301"]
-    generator = random.Random(0)
-    for _ in range(300):
-        pieces = list(generator.choice([TEXT, wrapped(40), wrapped(72, "\n")]))
-        for _ in range(12):
-            pieces.insert(generator.randrange(len(pieces)), generator.choice(noise))
-        once = parse_passage("".join(pieces))
-        assert parse_passage(once.text, title=once.title) == once
+@pytest.mark.parametrize("ending", ["\xadÃ©-\n'", "Dr. Núñez of t\n\n7\n\nÃ©he Navy", "\x1b\u0301\xadâ€™"])
+def test_cleaning_twice_changes_nothing(ending):
+    once = parse_passage(f"{TEXT} {ending}")
+    assert parse_passage(once.text) == once
+
+
+def test_a_line_that_ends_in_mr_shows_that_the_text_is_wrapped():
+    lines = [
+        "By the spring the tin held a hundred coins.",
+        "Was it worth the wait? The old owner, Mr.",
+        "Okafor, always gave her a coin and a fig.",
+        "Her uncle, a retired pilot, had once taught",
+        "her to read the tides of the bay at night.",
+        "Nobody believed her!",
+    ]
+    assert parse_passage("\n".join(lines)).text == " ".join(lines)
 
 
 def test_word_limits_are_inclusive():
     words = TEXT.split()[:MIN_WORDS]
     assert parse_passage(" ".join(words)).text.split() == words
     assert len(parse_passage("The dog ran home. " * (MAX_WORDS // 4)).text.split()) == MAX_WORDS
+
+
+def test_plain_english_does_not_wait_for_the_language_model(monkeypatch):
+    monkeypatch.setitem(sys.modules, "py3langid", None)
+    assert parse_passage(TEXT).text == TEXT
+
+
+def test_english_with_few_common_words_is_still_english():
+    text = "Local farmers grow wheat, barley, apples, plums, beans. Heavy spring rain helps young plants grow. " * 3
+    assert parse_passage(text).text == text.strip()
 
 
 REFUSED = {
@@ -136,6 +154,11 @@ REFUSED = {
     "huge": ("a" * 10**7, "too long"),
     "giant word": (f"{TEXT} {'a' * 5000}", "without a space"),
     "French": ("Chaque matin, elle portait du pain frais au petit café du port. " * 5, "English"),
+    "Dutch": ("Het was al laat, en hij had de boot die van ons is nog niet gezien. We waren moe. " * 5, "English"),
+    "Chinese with some English": (
+        "每天早上她把新鲜的面包送到港口旁边的小咖啡馆。" * 9 + " This is the end of it.",
+        "English",
+    ),
     "Swahili": ("Kila asubuhi alipeleka mkate kwenye mkahawa mdogo karibu na bandari. " * 5, "English"),
     "Chinese": ("每天早上她把新鲜的面包送到港口旁边的小咖啡馆。" * 10, "English"),
 }

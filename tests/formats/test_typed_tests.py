@@ -111,6 +111,8 @@ def test_ellipses_years_ages_and_dashes_are_not_gaps():
         ("a. 5 a.m. b. the U.S.A. c. 3.50 d. 1", ("5 a.m.", "the U.S.A.", "3.50", "1")),
         ("A. 1 B. 2 C. 3 D. 4", ("1", "2", "3", "4")),
         ("A. in C. at\nB. on D. by", ("in", "on", "at", "by")),
+        ("A. U.S. B. U.K. C. E.U. D. U.N.", ("U.S.", "U.K.", "E.U.", "U.N.")),
+        ("[A] Asia\n[B] Peru\n[C] U.S.\n[D] Chad", ("Asia", "Peru", "U.S.", "Chad")),
         ("A. Answer B. Key C. Correct D. Solution", ("Answer", "Key", "Correct", "Solution")),
     ],
 )
@@ -127,6 +129,24 @@ def test_a_is_a_word_or_a_letter_like_the_other_answers():
     typed = "I saw ___ owl and ___ bat.\n1. A. the B. an C. a\n2. A. the B. an C. a\nAnswers: "
     assert [answer for _, answer in items(f"{typed}1. an 2. a")] == [1, 2]
     assert [answer for _, answer in items(f"{typed}1. b 2. a")] == [1, 0]
+
+
+def test_an_answer_that_is_both_a_letter_and_an_option_tells_nothing_about_the_others():
+    typed = f"{PASSAGE}1. A. a few B. a C. many\n2. A. b B. d C. p\nAnswers: "
+    assert [answer for _, answer in items(f"{typed}1. a few 2. b")] == [0, 0]
+    with pytest.raises(InputError, match="a letter or a word"):
+        parse_tests(f"{typed}1. a 2. b")
+
+
+def test_a_decimal_does_not_number_the_next_row():
+    assert items(f"{TEXT}\nA. 1 B. 2 C. 2.5\nA. ate B. ran C. sang")[0] == (("1", "2", "2.5"), None)
+
+
+def test_a_key_of_words_with_full_stops_stays_out_of_the_passage():
+    (test,) = parse_tests(
+        "We met ___ (A. noon B. at 5 p.m. C. six) and ___ (A. ate B. ran C. sang).\nKey: at 5 p.m., ate"
+    )
+    assert (test.text, [item.answer for item in test.gaps]) == ("We met ___ and ___.", [1, 0])
 
 
 @pytest.mark.parametrize(
@@ -186,6 +206,10 @@ def test_the_first_number_is_saved_only_if_it_is_not_one():
         (f"{PASSAGE}Answer: B\n{ROWS}", 2, "which gap"),
         (f"{PASSAGE}{ROWS}\nFor the teacher: 1 A, 2 B", 5, "which gap"),
         (f"{PASSAGE}{ROWS.rstrip()} solved 1 a 2 b", 3, "run into the last option"),
+        ("Ben fed the (cat / car / cup).\nThen he (ate / ran / sang).\nAnswers: cat ran", 3, "which gap"),
+        (f"{PASSAGE}{ROWS.rstrip()} D. Answer Key: 1-2 AB", 3, "an option or the key's heading"),
+        (f"{TEXT}\n[A] cat\n[B] car\n[C] cup\n[A] ate\n[B] ran\n[C] I.\n[D] sang", 5, "Option D is missing"),
+        (QUESTIONS.replace("cup", "New\nYork\nAnswer: cat"), 4, "nor a key"),
         (QUESTIONS.replace("2.", "4."), 3, "Number 4 stands where 2"),
         (QUESTIONS.replace("Then he ___", "Then he"), 3, "0 gaps"),
         (QUESTIONS.replace("school", "___"), 3, "2 gaps"),

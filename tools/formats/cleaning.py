@@ -23,6 +23,7 @@ _GLUED_SENTENCES = re.compile(
     r"""(?P<closers>[”’)]{0,3})(?P<straight>["']?)"""
     r"""(?=["'“‘]?(?:[A-Z][a-z]|[AI](?![\w.-])))(?!(?:Com|Org|Net|Edu|Gov|Txt|Pdf|Docx?)\b)"""
 )
+_WORD_WITH_STOP = re.compile(r"(?<!\S)[^\s.?!]*+[.?!]\S+")
 _ADDRESS = re.compile(r"[@\\]|://|www\.|\.(?:com|org|net|edu|gov|txt|pdf|docx?)\b")
 _STRAIGHT_QUOTES = {'"': re.compile('"'), "'": re.compile(r"(?<!\w)'|'(?!\w)(?<!s')")}
 
@@ -67,7 +68,7 @@ def mend_paragraph(paragraph: str) -> str:
 
         return word[0] if _ADDRESS.search(word[0]) else _GLUED_SENTENCES.sub(add_space, word[0])
 
-    return _without_gap_marks(re.sub(r"\S+", mend_word, paragraph))
+    return _without_gap_marks(_WORD_WITH_STOP.sub(mend_word, paragraph))
 
 
 def _without_gap_marks(text: str) -> str:

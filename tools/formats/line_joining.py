@@ -119,17 +119,23 @@ def _continues(line: str, following: str, wrapping: _Wrapping | None, *, is_firs
         return False
     if line.endswith(SOFT_HYPHEN) or (following[0].islower() and not ends_sentence(line)):
         return True
-    if re.search(r" (?:the|an?|of|and|Mrs?\.|Ms\.|Dr\.)$", line[-5:]):
+    if _leads_on(line, following):
         return True
     if is_first and is_title_case(line) and line[-1].isalnum() and not is_title_case(following):
         return False  # a title may fill its line
     return wrapping is not None and wrapping.broke(line, following)
 
 
+def _leads_on(line: str, following: str) -> bool:
+    """Whether the last word calls for another, or a quotation for its "he asked"."""
+    is_quoted = following[0].islower() and re.search(r"""[?!]["'”’]$""", line[-2:])
+    return bool(is_quoted or re.search(r" (?:the|an?|of|and|Mrs?\.|Ms\.|Dr\.)$", line[-5:]))
+
+
 def _measure_wrapping(lines: list[str]) -> _Wrapping | None:
     """Learn the width from the lines that stop in mid-sentence. None if the text is not wrapped."""
     breaks = [(a, b) for a, b in pairwise(lines) if b and len(a) >= _NARROWEST_WRAP and not starts_list_entry(b)]
-    cut = [(a, b) for a, b in breaks if not ends_sentence(a) and len(a) <= _WIDEST_WRAP]
+    cut = [(a, b) for a, b in breaks if (not ends_sentence(a) or _leads_on(a, b)) and len(a) <= _WIDEST_WRAP]
     if not cut:
         return None
     usual = sorted(len(a) for a, _ in cut)[len(cut) * 3 // 4]

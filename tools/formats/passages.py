@@ -7,6 +7,7 @@ from clozebot.tools.errors import InputError
 from clozebot.tools.formats.cleaning import clean_characters, clean_line, mend_paragraph
 from clozebot.tools.formats.files import check_content, decode_text, located, read_document, read_file, split_name
 from clozebot.tools.formats.json_lines import filled_lines, label, load_line
+from clozebot.tools.formats.language import is_english
 from clozebot.tools.formats.limits import (
     MAX_CHARACTERS,
     MAX_FILE_BYTES,
@@ -32,6 +33,8 @@ __all__ = [
     "read_passages",
 ]
 
+_MAX_CLEANINGS = 4
+
 
 def parse_passage(text: str, *, passage_id: str = "passage", title: str = "") -> Passage:
     """Clean and check a text. Unless `title` is given, a title line moves from the text to the title.
@@ -39,12 +42,12 @@ def parse_passage(text: str, *, passage_id: str = "passage", title: str = "") ->
     Parsing a passage's own text and title again changes nothing.
     """
     check_characters(len(text) + len(title))
-    paragraphs = [mend_paragraph(paragraph) for paragraph in split_paragraphs(clean_characters(text))]
-    title = clean_line(title)
-    if not title and len(paragraphs) > 1 and is_title(paragraphs[0]):
-        title = paragraphs.pop(0)
-    text = "\n\n".join(paragraphs)
-    _check_prose(text)
+    # One repair can lay bare the need for another, as when a soft hyphen stood inside a garbled accent.
+    for _ in range(_MAX_CLEANINGS):
+        before, (text, title) = (text, title), _cleaned(text, title)
+        _check_prose(text)
+        if (text, title) == before:
+            break
     return Passage(id=passage_id, title=title, text=text)
 
 
@@ -63,6 +66,14 @@ def parse_passage_file(data: bytes, filename: str) -> list[Passage]:
 def read_passages(path: str | Path) -> list[Passage]:
     """Read the passages in a file."""
     return parse_passage_file(read_file(Path(path)), Path(path).name)
+
+
+def _cleaned(text: str, title: str) -> tuple[str, str]:
+    paragraphs = [mend_paragraph(paragraph) for paragraph in split_paragraphs(clean_characters(text))]
+    title = clean_line(title)
+    if not title and len(paragraphs) > 1 and is_title(paragraphs[0]):
+        title = paragraphs.pop(0)
+    return "\n\n".join(paragraphs), title
 
 
 def _parse_json_lines(source: str, stem: str) -> list[Passage]:
@@ -93,15 +104,9 @@ def _check_prose(text: str) -> None:
     if max(map(len, text.split())) > MAX_WORD_CHARACTERS:
         raise InputError(f"The passage has over {MAX_WORD_CHARACTERS} characters without a space. Give English prose.")
     # A few words say little about the language, but Chinese or Thai fill a page with few spaces.
-    if (len(words) >= MIN_WORDS or len(text.encode()) > 12 * MIN_WORDS) and not _is_english(text):
+    if (len(words) >= MIN_WORDS or len(text.encode()) > 12 * MIN_WORDS) and not is_english(text):
         raise InputError("The passage does not seem to be in English. Give an English text.")
     if len(words) < MIN_WORDS:
         raise InputError(
             f"The passage is too short: it has {len(words)} of the {MIN_WORDS} words needed. Add more text."
         )
-
-
-def _is_english(text: str) -> bool:
-    import py3langid
-
-    return bool(py3langid.classify(text)[0] == "en")

@@ -8,7 +8,9 @@ from clozebot.tools.formats.typed_options import Row
 from clozebot.tools.formats.typed_sheet import BLOT, Sheet
 
 NOTHING = f" \t\n{BLOT}"
-_STRAY_ROW = re.compile(r"(?<![^\n\0])[ \t]?(?:\(?\d{1,3}[.):]|\*?\(?[A-Fa-f][.)](?! ?[A-Z]\.)|\d{1,3}[ \t][A-Ea-e]\b)")
+_STRAY_ROW = re.compile(
+    r"(?<![^\n\0])[ \t]?(?:\(?\d{1,3}[.):]|\*?\(?[A-Fa-f][.)](?! ?[A-Z]\.)|\d{1,3}[ \t][A-Ea-e]\b|(?i:answer): ?[^\W_])"
+)
 ANY_BLANK = re.compile(BLANK)
 
 

@@ -66,6 +66,7 @@ def take_keys(sheet: Sheet) -> list[Key]:
         if heading.start() >= (keys[-1].end if keys else 0):
             follows_options = options is not None and options.start() < heading.start()
             if _heads_key(heading, follows_options=follows_options):
+                _check_whole_heading(sheet, heading)
                 end = _end_of_key(sheet.text, heading.end())
                 keys.append(Key(heading.start(), end, _read_answers(sheet, heading.end(), end)))
     sheet.blot((key.start, key.end) for key in keys)
@@ -110,10 +111,14 @@ def find_option(sheet: Sheet, answer: Answer, options: tuple[str, ...], *, in_wo
     return by_word[0]
 
 
-def are_words(answers: list[Answer]) -> bool | None:
-    """Whether the answers are words or letters, for "a" can be either. None if nothing tells."""
-    typed = [answer.typed.strip(" \t\n.,;") for answer in answers]
-    kinds = {not _LETTER.match(text) for text in typed if not re.match(r"[Aa](?:$|\s)", text)}
+def are_words(answers: list[tuple[Answer, tuple[str, ...]]]) -> bool | None:
+    """Whether the answers, given with their options, are words or letters, for "a" is both. None if unclear."""
+    kinds = set()
+    for answer, options in answers:
+        typed = " ".join(answer.typed.split()).strip(" .,;")
+        is_option, letter = bool(_places(typed, options)), _LETTER.match(typed)
+        if not (is_option and letter and letter.end() == len(typed)):
+            kinds.add(is_option or not letter)
     return kinds.pop() if len(kinds) == 1 else None
 
 
@@ -152,10 +157,17 @@ def _heads_key(heading: re.Match[str], *, follows_options: bool) -> bool:
         return bool(is_list and (heading["colon"] or is_capital or stands_alone) and entry.end() < start + len(line))
     if not (stands_alone or (heading["colon"] and (is_capital or opens_line))):
         return False
-    has_words = (_is_plural(heading) and re.search(r"\w[,;] ?\w", line)) or (
+    has_words = (_is_plural(heading) and re.search(r"\S[,;] ?\S", line)) or (
         stands_alone and not _QUESTION.search(text, start, start + 2000)
     )
     return bool(_LETTERS_ONLY.fullmatch(line) or (names_list and has_words))
+
+
+def _check_whole_heading(sheet: Sheet, heading: re.Match[str]) -> None:
+    """In "D. Answer Key: 1. B" the heading may be "Key" alone."""
+    before = sheet.text[max(0, heading.start() - 4) : heading.start()]
+    if " " in heading["word"] and _LABEL_BEFORE.search(before) and not before.endswith("\n"):
+        raise sheet.error(heading.start(), "This may be an option or the key's heading. Start the key on a new line.")
 
 
 def _is_plural(heading: re.Match[str]) -> bool:

@@ -26,7 +26,7 @@ _LABEL = re.compile(
     r"|(?<![^\W\d])(?<!['’-])(?P<lower>[a-f])(?:\.(?![.]|[a-z]\.\s)\)?|[)、])"
     r"|(?<!\S)(?P<bare>[A-F])(?::|[ ][-–])?(?=[ \t]))"
 )
-_ROW_NUMBER = re.compile(rf"(?<![^\s\0.!?\"”]){QUESTION_NUMBER}\s?\s?\Z")
+_ROW_NUMBER = re.compile(rf"(?<![^\s\0.!?\"”])(?!(?<=\d\.)\d+\s){QUESTION_NUMBER}\s?\s?\Z")  # not the 5 of 2.5
 _NEXT_NUMBER = re.compile(rf"(?<=\s){QUESTION_NUMBER}")
 _TICKED = re.compile(
     rf"^{_TICK}[ ]?|[ ]?(?:[(\[]?{_TICK}[)\]]?|(?i:[(\[](?:correct|right|answer|key)(?: answer)?[)\]]))$"
@@ -44,7 +44,7 @@ _ANSWER = re.compile(rf"\s*+(?:{_ANSWER_HEAD}|->|=>|→)[ \t]?(?:\n(?=\(?[A-E]\)
 _NOTE = re.compile(rf"\s*+{NOTE}")
 _LONE_LETTER = re.compile(r"(?:\t|\n\n?)[(\[]?([A-E])[)\]]?$|[ ][(\[]([A-E])[)\]]$", re.MULTILINE)
 _BLANK = re.compile(BLANK)
-_INITIALS = re.compile(r"(?:[A-Z]\.\s?)+")
+_INITIALS = re.compile(r"(?!(?:[A-Z]\.){2,}\s)(?:[A-Z]\.\s*)+")  # "J. B." starts a name, but "U.S." is a word
 _UNLETTERED = re.compile(r"[(\[{]([^()\[\]{}\0]{5,400})[)\]}]")
 _REACH = len(LETTERS) * (MAX_OPTION_CHARACTERS + 10)
 _MAX_LABELS = 16  # in one row. It bounds the ways in which a row can be split.
@@ -129,7 +129,8 @@ def _read_row(sheet: Sheet, labels: list[_Label], since: int) -> Row | None:
     typed.append(text[chosen[-1].end : end])
     if first.style == "bare" and any(len(option.split()) > 6 or re.search(r"[.?!]\s*$", option) for option in typed):
         return None  # speakers in a dialogue
-    _check_letters(sheet, [label for label in labels if chosen[-1].start < label.start < end], chosen)
+    # The line below counts too, or an option that could not be joined to the row would be lost without a word.
+    _check_letters(sheet, [label for label in labels if chosen[-1].start < label.start <= end + 1], chosen)
     options, answers = _without_ticks(sheet, typed, chosen)
     end = _take_answer(text, end + bool(opener), answers)
 
@@ -188,7 +189,7 @@ def _choose_labels(sheet: Sheet, labels: list[_Label], stop: int, *, is_sure: bo
 
     def holds_option(start: int, end: int) -> bool:
         option = text[start:end].strip()
-        is_filled = option.strip(",;") and not _INITIALS.fullmatch(option) and "\n\n" not in option
+        is_filled = option.strip(",;") and not _INITIALS.fullmatch(text[start:end].lstrip()) and "\n\n" not in option
         return bool(is_filled) and len(option) <= MAX_OPTION_CHARACTERS + 2 and option.count("\n") < 3
 
     def splits(chosen: list[_Label]) -> Iterator[list[_Label]]:

@@ -28,6 +28,7 @@ _STRAY_KEY = re.compile(
 _KEY_LIKE = re.compile(
     r"\b\d{1,3}\W{0,3}[A-Ea-e]\W{1,3}\d{1,3}\W{0,3}[A-Ea-e]\b|\b[Aa]nswers? (?:is|are):? [A-E]\b(?! [b-z])"
 )
+_UNREAD_KEY = re.compile(r"(?<![^\n\0])(?i:answers|(?:answer )?key) ?:\s{0,2}\w")
 
 
 def read_typed(document: Document, test_id: str) -> list[ClozeTest]:
@@ -47,7 +48,8 @@ def read_typed(document: Document, test_id: str) -> list[ClozeTest]:
     if _KEY_LIKE.search(rows[-1].options[-1]):
         raise sheet.error(rows[-1].start, "A key may have run into the last option. Write it like Answers: 1. B.")
     _blot_rows(sheet, rows)
-    if stray := _STRAY_KEY.search(sheet.text) or _KEY_LIKE.search(sheet.text, rows[-1].start):
+    strays = (pattern.search(sheet.text, rows[-1].start) for pattern in (_KEY_LIKE, _UNREAD_KEY))
+    if stray := _STRAY_KEY.search(sheet.text) or next(filter(None, strays), None):
         raise sheet.error(
             stray.start(), "It is unclear which gap this answer is for. Write a key like Answers: 1. B 2. C."
         )
@@ -146,7 +148,7 @@ def _items(sheet: Sheet, rows: list[Row], first_number: int, listed: list[Answer
     if listed and missing:
         raise sheet.error(listed[0].position, f"The key has no answer for gap {missing[0]}. Add it.")
 
-    in_words = are_words([answer for answers in given for answer in answers])
+    in_words = are_words([(answer, row.options) for row, own in zip(rows, given, strict=True) for answer in own])
     items = []
     for row, answers in zip(rows, given, strict=True):
         places = [(find_option(sheet, answer, row.options, in_words=in_words), answer) for answer in sorted(answers)]
