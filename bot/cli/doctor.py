@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clozebot.bot.settings import Settings, load_settings
+from clozebot.tools.devices import Backend, Device
 from clozebot.tools.errors import ClozebotError
 from clozebot.tools.llm import LLM
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _HEARTBEAT_AGE_SECONDS = 60
 _PLATFORM_SECONDS = 20
 _MODELS_GB = 4.2
+_WITHOUT_WEIGHTS_GB = 0.5
 
 
 def run(arguments: Namespace) -> int:
@@ -30,10 +32,16 @@ def run(arguments: Namespace) -> int:
     from clozebot.bot.platforms.service import configured_fronts
 
     start_logging()
+    device = settings.models_device
+    runs_on: dict[str, Callable[[], str]] = (
+        {"Model server": partial(check_backend, device)}
+        if isinstance(device, Backend)
+        else {"Device": partial(_device, device)}
+    )
     checks: dict[str, Callable[[], str]] = {
         "Database": lambda: asyncio.run(_database(settings.database)),
-        "Device": partial(_device, settings.device),
-        "Models": partial(_models, settings.device, download=arguments.download),
+        **runs_on,
+        "Models": partial(_models, device, download=arguments.download),
         "LLM": lambda: asyncio.run(check_llm(settings.llm)),
         "Discord": lambda: "not used: CLOZEBOT_DISCORD_TOKEN is not set",
         "Slack": lambda: "not used: CLOZEBOT_SLACK_BOT_TOKEN and CLOZEBOT_SLACK_APP_TOKEN are not set",
@@ -71,27 +79,49 @@ async def _database(path: Path) -> str:
 def _device(name: str | None) -> str:
     import torch
 
-    from clozebot.tools.mlm.loading import best_device, best_dtype
+    from clozebot.tools.mlm.loading import best_device, best_dtype, uses_int8
 
     device = torch.device(name) if name else best_device()
     try:
         torch.zeros(1, device=device)
     except (AssertionError, RuntimeError) as error:
         raise ClozebotError(f"torch cannot use {device}. Unset CLOZEBOT_DEVICE, or install a torch for it.") from error
-    return f"{device}, in {str(best_dtype(device)).removeprefix('torch.')}"
+    floats = str(best_dtype(device)).removeprefix("torch.")
+    return f"{device}, in int8 and {floats}" if uses_int8(device) else f"{device}, in {floats}"
 
 
-def _models(device: str | None, *, download: bool) -> str:
+def check_backend(backend: Backend) -> str:
+    from clozebot.tools.mlm.remote import RemoteNetwork
+    from clozebot.tools.models import CHECKER, ENTAILMENT, PROPOSER
+
+    for name in (PROPOSER, CHECKER, ENTAILMENT):
+        network = RemoteNetwork(backend, name)
+        network.run([network.served.trial_row])
+    return f"{backend.url} runs all three models"
+
+
+def _models(device: Device, *, download: bool) -> str:
     from clozebot.bot.cli.progress import progress_on_stderr
     from clozebot.tools.generate.models import load_models, missing_models
 
-    if (missing := missing_models()) and not download:
-        if shutil.disk_usage(Path.home()).free < _MODELS_GB * 1e9:
-            raise ClozebotError(f"The models need up to {_MODELS_GB} GB, and the disk has less. Free some space.")
+    missing, gigabytes = missing_models(), _MODELS_GB
+    if isinstance(device, Backend):
+        missing, gigabytes = [name for name in missing if not _has_tokenizer(name)], _WITHOUT_WEIGHTS_GB
+    if missing and not download:
+        if shutil.disk_usage(Path.home()).free < gigabytes * 1e9:
+            raise ClozebotError(f"The models need up to {gigabytes} GB, and the disk has less. Free some space.")
         return f"{', '.join(missing)} will be downloaded on first use, or now with `clozebot doctor --download`"
     with progress_on_stderr() as progress:
         load_models(device, progress)
-    return "all are downloaded, and they load"
+    return "the tokenizers and spaCy load" if isinstance(device, Backend) else "all are downloaded, and they load"
+
+
+def _has_tokenizer(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    from clozebot.tools.mlm.files import WITHOUT_WEIGHTS
+
+    return all(isinstance(try_to_load_from_cache(name, filename), str) for filename in WITHOUT_WEIGHTS)
 
 
 async def check_llm(llm: LLM | None) -> str:

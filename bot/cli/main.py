@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from clozebot.bot.cli import export
+from clozebot.bot.cli import backend, export
 from clozebot.bot.threads import exit_if_abandoned
 from clozebot.tools.errors import ClozebotError, InputError
 from clozebot.tools.generate import LEVELS, METHODS
@@ -71,6 +71,8 @@ def build_parser() -> argparse.ArgumentParser:
     chat.add_argument("--teacher", action="store_true", help="act as an admin, who sees keys and posts tests")
 
     commands.add_parser("serve", help="run the bot on Discord and Slack, whichever have tokens")
+
+    backend.add_arguments(commands.add_parser("backend", help="serve the models to a bot on another machine"))
 
     backup = commands.add_parser("backup", help="copy the bot's database, also while it runs")
     backup.add_argument("path", nargs="?", default=".", metavar="PATH", help="a new file, or a folder (default: here)")

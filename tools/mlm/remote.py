@@ -1,9 +1,9 @@
 """A network that runs on a `clozebot backend` server. Imports without torch or Ray."""
 
-import time
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from http import HTTPStatus
+from time import sleep
 from typing import TypeVar
 
 import urllib3
@@ -30,7 +30,7 @@ class RemoteNetwork:
 
     def __init__(self, backend: Backend, name: str) -> None:
         if not wire.TOKEN_PATTERN.fullmatch(backend.token):
-            raise ModelError("CLOZEBOT_BACKEND_TOKEN may hold only ASCII letters, digits and punctuation.")
+            raise ModelError(wire.TOKEN_FAULT)
         headers = {wire.PROTOCOL_HEADER: wire.PROTOCOL, "Content-Type": wire.CONTENT_TYPE}
         if backend.token:
             headers["Authorization"] = f"Bearer {backend.token}"
@@ -67,7 +67,7 @@ class RemoteNetwork:
         """A request changes nothing on the server, so it is safe to send again."""
         method = "GET" if body is None else "POST"
         for pause in pauses:
-            time.sleep(pause)
+            sleep(pause)
             try:
                 response = self._pool.urlopen(method, self._url + path, body=body, redirect=False, timeout=timeout)
             except HTTPError as error:

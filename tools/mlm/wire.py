@@ -20,6 +20,7 @@ PROTOCOL = "1"
 CONTENT_TYPE = "application/msgpack"
 TOKEN_PATTERN = re.compile(r"[!-~]*")
 """What an HTTP header can carry unchanged."""
+TOKEN_FAULT = "CLOZEBOT_BACKEND_TOKEN may hold only ASCII letters, digits and punctuation."
 ANSWER_SECONDS = 300
 MAX_BODY_BYTES = 20 * 2**20  # holds any request that is within LIMITS
 
@@ -40,6 +41,11 @@ class ServedModel(Struct, frozen=True):
     tasks: frozenset[Task]
     vocabulary_size: int
     batch_tokens: Annotated[int, Meta(gt=0)]
+
+    @property
+    def trial_row(self) -> Row:
+        """The least work that shows that the model runs."""
+        return Row("classify", (0,)) if "classify" in self.tasks else Row("embed", (0,), (0,))
 
 
 Catalogue = dict[str, ServedModel]
