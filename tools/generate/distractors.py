@@ -44,7 +44,7 @@ def propose(site: Site, pool: Pool, in_passage: Scores, in_sentence: Scores, max
     fillers = [place for place in best if in_passage[0] - in_passage[1 + place] < _GOOD_FILLER_MARGIN]
     welcome = unit_vectors(site.token.vocab, [site.key, *(pool.words[place] for place in fillers)])
     likeness = (pool.vectors @ welcome.T).max(1)
-    distances = np.array([site.passage.distance(lemma, site.token) for lemma in pool.lemmas], np.float32)
+    distances = site.passage.distances(pool.lemmas, site.token)
     scores = in_passage[None], in_sentence[None]
     whole = Candidate(site, pool.words, pool.lemmas, pool.zipfs, distances, pool.vectors, likeness, *scores)
 

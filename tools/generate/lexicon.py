@@ -79,9 +79,10 @@ def relations(lemma: str, pos: str) -> Relations:
     return Relations(*(frozenset(column.split()) for column in _relation_rows().get((lemma, pos), ())))
 
 
-def lemmas(word: str) -> set[str]:
+@lru_cache(20_000)
+def lemmas(word: str) -> frozenset[str]:
     """The word itself, and every lemma that it may be a form of."""
-    return {word, *(lemma for found in lemminflect.getAllLemmas(word).values() for lemma in found)}
+    return frozenset({word}.union(*lemminflect.getAllLemmas(word).values()))
 
 
 def is_blocked(word: str) -> bool:
@@ -94,11 +95,17 @@ def level(words: str) -> float:
     return max(map(_level_of_one, words.split()))
 
 
+@lru_cache(20_000)
 def _level_of_one(word: str) -> float:
     """That of its easiest lemma. The list has no real level for *hello* or *website*, so there frequency decides."""
-    listed = min(float(_LEVELS.get_average_word_level_float(lemma) or 6) for lemma in lemmas(word))
+    listed = min(map(_listed_level, lemmas(word)))
     by_frequency = 2 + _LEVELS_PER_ZIPF * (_ZIPF_OF_A2 - wordfreq.zipf_frequency(word, "en"))
     return listed if listed <= _MAX_RELIABLE_LEVEL else min(listed, max(by_frequency, 1))
+
+
+@lru_cache(20_000)
+def _listed_level(lemma: str) -> float:
+    return float(_LEVELS.get_average_word_level_float(lemma) or 6)
 
 
 def is_in_dictionary(word: str) -> bool:

@@ -30,10 +30,12 @@ class ParsedPassage(NamedTuple):
     is_letter: NDArray[np.bool_]
     """For each character, whether it is part of a word."""
 
-    def distance(self, lemma: str, token: Token) -> float:
-        """How many tokens away the lemma stands, which is infinite if it is absent."""
-        found = self.tokens_by_lemma.get(lemma)
-        return min(abs(other.i - token.i) for other in found) if found else math.inf
+    def distances(self, lemmas: list[str], token: Token) -> NDArray[np.float32]:
+        """How many tokens away each lemma stands, which is infinite if it is absent."""
+        here = token.i
+        present = self.tokens_by_lemma.keys() & lemmas
+        nearest = {lemma: min(abs(other.i - here) for other in self.tokens_by_lemma[lemma]) for lemma in present}
+        return np.array([nearest.get(lemma, math.inf) for lemma in lemmas], np.float32)
 
     def sentence_at(self, position: int) -> Span:
         return next(sentence for sentence in self.sentences if position < sentence.end)

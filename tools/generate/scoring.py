@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -38,11 +38,13 @@ class SiteScorer:
     def together(self, asked: Asked) -> list[Scores]:
         """All hidden at once, with a row for each model."""
         query, stage = Query(self.text, self._blanks(asked)), "Checking the test as a student sees it"
-        by_model = [
-            self._summed(asked, self._with_open_gaps(model, stage, [query])[0])
-            for model in (self.models.proposer, self.models.checker)
-        ]
+        by_model = [self._summed(asked, self._with_open_gaps(model, stage, [query])[0]) for model in self._rereaders]
         return [np.vstack(rows) for rows in zip(*by_model, strict=True)]
+
+    @cached_property
+    def _rereaders(self) -> list[MaskedLM]:
+        """A test is read again whenever a gap is replaced, which changes little of a long passage."""
+        return [self.models.proposer.remembering(), self.models.checker.remembering()]
 
     def ask_entailment(self, candidates: Sequence[Candidate]) -> bool:
         """Fill in the content words' `verdicts`. False if none was missing."""

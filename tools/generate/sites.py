@@ -36,15 +36,15 @@ class Site:
     target: str = ""
     """The teacher's word that this is a form of. Such a gap is made even where it is weak."""
 
-    @property
+    @cached_property
     def token(self) -> Token:
         return self.words[0]
 
-    @property
+    @cached_property
     def key(self) -> str:
         return self.words.text
 
-    @property
+    @cached_property
     def span(self) -> Span:
         """What the options differ in."""
         return Span(self.words.start_char, self.words.end_char)

@@ -39,10 +39,18 @@ def load_pipeline(progress: Progress = silent) -> Language:
     """The installed pipeline, or else the cached one. Raises ModelError."""
     source = NAME if spacy.util.is_package(NAME) else fetch_pipeline(user_cache_path("clozebot"), progress)
     progress(f"Loading {NAME}", 0)
-    nlp = spacy.load(source, exclude=["ner"])
+    nlp = spacy.load(source, exclude=["ner", "vectors"])
+    _map_vectors(nlp)
     if isinstance(nlp.tokenizer, Tokenizer):
         nlp.tokenizer.infix_finditer = spacy.util.compile_infix_regex([_JAMMED, *(nlp.Defaults.infixes or ())]).finditer
     return nlp
+
+
+def _map_vectors(nlp: Language) -> None:
+    """The table is 400 MB, and a passage reads a few thousand of its rows."""
+    folder = Path(str(nlp.path)) / "vocab"
+    nlp.vocab.vectors.from_disk(folder, exclude=["strings", "vectors"])
+    nlp.vocab.vectors.data = np.load(folder / "vectors", mmap_mode="c").view(np.ndarray)
 
 
 def unit_vectors(vocab: Vocab, words: list[str]) -> NDArray[np.float32]:

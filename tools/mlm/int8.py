@@ -17,8 +17,9 @@ def is_supported() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
 
-def is_worth_it(module: torch.nn.Module) -> bool:
-    return isinstance(module, torch.nn.Linear) and module.in_features % _BLOCK == 0 and module.out_features >= _BLOCK
+def linear_layers(encoder: torch.nn.Module) -> set[torch.nn.Module]:
+    """Those that can be replaced. The output layer is not among them, as it alone would add half of the error."""
+    return {part for part in encoder.modules() if isinstance(part, torch.nn.Linear) and not part.in_features % _BLOCK}
 
 
 def quantise(weight: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -32,21 +33,23 @@ class Int8Linear(torch.nn.Module):
     def __init__(self, weight: torch.Tensor, scales: torch.Tensor, bias: torch.Tensor | None) -> None:
         super().__init__()
         self._packed = torch.ops.onednn.qlinear_prepack(weight, None)
-        self._scales, self._bias = scales.clone(), bias
+        self._scales, self._bias = scales.clone(), None if bias is None else bias.clone()
         self._zero_points = torch.zeros(len(scales), dtype=torch.long)
         # Without VNNI, pairs of products are summed in 16 bits, which inputs of 8 bits would overflow.
         self._zero = 128 if any(map(torch.cpu.get_capabilities().get, _VNNI)) else 64
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rotated = _rotate(inputs.reshape(-1, inputs.shape[-1])).float()
-        steps = _peaks(rotated) / (self._zero - 1)
-        integers = rotated.div_(steps).add_(self._zero + 0.5).to(torch.uint8)  # the cast rounds down
+        steps = (_peaks(rotated) / (self._zero - 1.5)).to(inputs.dtype)  # the spare half absorbs this rounding
+        integers = rotated.mul_(1 / steps.float()).add_(self._zero + 0.5).to(torch.uint8)  # the cast rounds down
         weight = self._packed, self._scales, self._zero_points
         outputs = torch.ops.onednn.qlinear_pointwise(
-            integers, 1.0, self._zero, *weight, None, 1.0, 0, torch.float32, "none", [], ""
+            integers, 1.0, self._zero, *weight, None, 1.0, 0, inputs.dtype, "none", [], ""
         )
-        outputs = outputs.mul_(steps) if self._bias is None else torch.addcmul(self._bias, outputs, steps, out=outputs)
-        return cast(torch.Tensor, outputs.to(inputs.dtype).view(*inputs.shape[:-1], -1))
+        outputs.mul_(steps)
+        if self._bias is not None:
+            outputs.add_(self._bias)
+        return cast(torch.Tensor, outputs.view(*inputs.shape[:-1], -1))
 
 
 def _peaks(rows: torch.Tensor) -> torch.Tensor:

@@ -17,19 +17,24 @@ from clozebot.tools.mlm.files import WEIGHTS
 
 ModelKind = type[AutoModelForMaskedLM | AutoModelForSequenceClassification]
 Tensors = dict[str, torch.Tensor]
-_FORMAT = 1
+_FORMAT = 3
 
 
 def load_in_int8(kind: ModelKind, folder: Path, dtype: torch.dtype) -> PreTrainedModel:
     """What is not a large linear layer is in `dtype`."""
     path = _path_of_copy(folder, dtype)
     with suppress(OSError, SafetensorError, KeyError):  # absent or damaged
-        return _build(kind, folder, load_file(path))
+        return _open(kind, folder, path)
     tensors = _convert(kind.from_pretrained(folder, dtype=torch.float32), dtype)
     with suppress(OSError, SafetensorError):  # a full or read-only cache only costs time at the next start
         _save(tensors, path)
-        tensors = load_file(path)
-    return _build(kind, folder, tensors)
+        return _open(kind, folder, path)
+    return _build(kind, folder, tensors, tensors)
+
+
+def _open(kind: ModelKind, folder: Path, path: Path) -> PreTrainedModel:
+    """The integers are repacked, so they get a mapping of their own, which then closes and frees its pages."""
+    return _build(kind, folder, load_file(path), integers=load_file(path))
 
 
 def _path_of_copy(folder: Path, dtype: torch.dtype) -> Path:
@@ -54,12 +59,19 @@ def _own_tensors(module: torch.nn.Module) -> Tensors:
     return dict(module.named_parameters(recurse=False)) | dict(module.named_buffers(recurse=False))
 
 
+def _is_shared(model: PreTrainedModel, module: torch.nn.Module, part: str) -> bool:
+    """The output layer's weight is the embedding table, which comes before it."""
+    return part == "weight" and module is model.get_output_embeddings() and model.config.tie_word_embeddings
+
+
 @torch.no_grad()
 def _convert(model: PreTrainedModel, dtype: torch.dtype) -> Tensors:
-    tensors = {}
+    tensors, linear = {}, int8.linear_layers(model.base_model)
     for name, module in model.named_modules():
         for part, tensor in _own_tensors(module).items():
-            if part == "weight" and int8.is_worth_it(module):
+            if _is_shared(model, module, part):
+                continue
+            if part == "weight" and module in linear:
                 tensors[f"{name}.weight"], tensors[f"{name}.scales"] = int8.quantise(tensor)
             else:  # buffers hold positions and their frequencies, which need all their bits
                 is_learnt = isinstance(tensor, torch.nn.Parameter)
@@ -67,16 +79,18 @@ def _convert(model: PreTrainedModel, dtype: torch.dtype) -> Tensors:
     return tensors
 
 
-def _build(kind: ModelKind, folder: Path, tensors: Tensors) -> PreTrainedModel:
+def _build(kind: ModelKind, folder: Path, tensors: Tensors, integers: Tensors) -> PreTrainedModel:
     with torch.device("meta"):
         model: PreTrainedModel = kind.from_config(AutoConfig.from_pretrained(folder))  # type: ignore[no-untyped-call]
+    linear = int8.linear_layers(model.base_model)
     for name, module in list(model.named_modules()):
-        if int8.is_worth_it(module):
-            bias = tensors[f"{name}.bias"].float() if module.bias is not None else None
-            model.set_submodule(name, int8.Int8Linear(tensors[f"{name}.weight"], tensors[f"{name}.scales"], bias))
+        if module in linear:
+            scales, bias = integers[f"{name}.scales"], integers.get(f"{name}.bias")
+            model.set_submodule(name, int8.Int8Linear(integers[f"{name}.weight"], scales, bias))
             continue
         for part, empty in _own_tensors(module).items():
-            tensor = tensors[f"{name}.{part}"]
+            is_shared = _is_shared(model, module, part)
+            tensor = model.get_input_embeddings().weight if is_shared else tensors[f"{name}.{part}"]
             is_learnt = isinstance(empty, torch.nn.Parameter)
             setattr(module, part, torch.nn.Parameter(tensor, requires_grad=False) if is_learnt else tensor)
     return model

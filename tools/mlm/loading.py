@@ -5,6 +5,7 @@ from transformers import AutoConfig, AutoModelForMaskedLM, AutoModelForSequenceC
 from transformers.utils import logging as transformers_logging
 
 from clozebot.tools.mlm import int8
+from clozebot.tools.mlm.allocator import keep_freed_memory
 from clozebot.tools.mlm.files import fetch_model, not_loaded
 from clozebot.tools.mlm.int8_copies import ModelKind, load_in_int8
 from clozebot.tools.mlm.network import LocalNetwork
@@ -38,6 +39,8 @@ def load_network(name: str, device: str | None = None, progress: Progress = sile
     transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         target = torch.device(device) if device else best_device()
+        if target.type == "cpu":
+            keep_freed_memory()
         is_classifier = "Classification" in "".join(AutoConfig.from_pretrained(folder).architectures or ())
         kind: ModelKind = AutoModelForSequenceClassification if is_classifier else AutoModelForMaskedLM
         if uses_int8(target):

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from clozebot.tools.cloze import Span
+from clozebot.tools.mlm.remembering import Remembering
 from clozebot.tools.mlm.rows import MAX_ROW_TOKENS, Network, Row, Scores, Tokens
 from clozebot.tools.mlm.sharing import run_rows
 from clozebot.tools.mlm.windows import window_start
@@ -69,6 +71,12 @@ class MaskedLM:
             if token.removeprefix("Ġ").isascii()
         }
 
+    def remembering(self) -> Self:
+        """A copy that reads again only the windows that have changed."""
+        twin = copy(self)
+        twin.network = Remembering(self.network)
+        return twin
+
     def is_single_token(self, word: str) -> bool:
         """Whether `word` needs no pass of its own after a space, nor, if it is capitalised, at the start of a text."""
         return f" {word}" in self._single_tokens and (word.islower() or word in self._single_tokens)
@@ -104,18 +112,18 @@ class MaskedLM:
                 read.scores[read.columns] += part
         return results
 
-    def attention(self, text: str, spans: Sequence[Span]) -> list[Scores]:
+    def attention(self, text: str, spans: Sequence[Span], also_hidden: Sequence[Span] = ()) -> list[Scores]:
         """With every span hidden, where each one looks: a weight per character, set at each token's last character."""
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         ids, last_characters = np.array(encoding.ids), np.array([end - 1 for _, end in encoding.offsets])
-        ranges = [np.searchsorted(last_characters, span).tolist() for span in spans]
-        for first, end in ranges:
-            ids[first:end] = self._mask
+        firsts = np.searchsorted(last_characters, [span.start for span in spans]).tolist()
+        for span in (*spans, *also_hidden):
+            ids[slice(*np.searchsorted(last_characters, span))] = self._mask
         tokens, by_window = tuple(ids.tolist()), defaultdict(list)
-        for number, (first, _) in enumerate(ranges):
+        for number, first in enumerate(firsts):
             by_window[self._window(tokens, first)].append(number)
         rows = [
-            Row("attend", row, tuple(ranges[number][0] - start for number in numbers))
+            Row("attend", row, tuple(firsts[number] - start for number in numbers))
             for (start, row), numbers in by_window.items()
         ]
         weights = [np.zeros(len(text), np.float32) for _ in spans]

@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
 from clozebot.tools.errors import ModelError
+from clozebot.tools.mlm.deberta import trim_position_tables
 from clozebot.tools.mlm.packing import PACKED_ATTENTION, Packing
 from clozebot.tools.mlm.rows import Row, Scores
 from clozebot.tools.mlm.windows import batches
@@ -38,6 +39,7 @@ class LocalNetwork:
         self.vocabulary_size: int = model.config.vocab_size
         if model.get_output_embeddings() is not None:  # type: ignore[no-untyped-call]
             model.set_attn_implementation(PACKED_ATTENTION)
+        trim_position_tables(model)
 
     @torch.inference_mode()
     def run(self, rows: Sequence[Row]) -> list[Scores]:

@@ -33,15 +33,16 @@ def chances(scores: Scores) -> Evidence:
     return Evidence(solver="mlm", scores=tuple(float(f"{share:.4g}") for share in shares))
 
 
-def all_gaps_open(test: ClozeTest) -> Query:
-    blanks = [Blank(gap, item.options) for gap, item in zip(test.gap_spans, test.gaps, strict=True)]
-    return Query(test.text, blanks)
+def all_gaps_open(test: ClozeTest, only: int | None = None) -> Query:
+    """With `only`, the other gaps have no options, so that no window but that gap's is read."""
+    options = [item.options if only in (None, gap) else () for gap, item in enumerate(test.gaps)]
+    return Query(test.text, list(map(Blank, test.gap_spans, options)))
 
 
 def score_with_both(
     models: Sequence[MaskedLM], queries: Sequence[Query], progress: Progress, stage: str
 ) -> list[Scores]:
-    """For every blank of every query, a row of log scores per model."""
+    """For every blank that has options, a row of log scores per model."""
 
     def report(number: int, done: float) -> None:
         progress(stage, (number + done) / len(models))
@@ -58,18 +59,20 @@ def _score(model: MaskedLM, queries: Sequence[Query], on_batch: Callable[[float]
     whole, near, extra_tokens = [], [], []
     for query in queries:
         text = plain_for_models(query.text)
-        blanks = [_in_fitting_case(model, query.text, blank) for blank in query.blanks]
+        blanks = [_in_fitting_case(model, query.text, blank) if blank.options else blank for blank in query.blanks]
         heads = []
         for blank in blanks:
             spaced = text[: blank.span.start][-1:].isspace()
             heads.append(Blank(blank.span, [model.first_token(o, after_space=spaced) for o in blank.options]))
+            if not blank.options:
+                continue
             extra_tokens.append(np.array([model.count_tokens(o, after_space=spaced) - 1 for o in blank.options]))
             if extra_tokens[-1].any():
                 context = sentence_around(query.text, blank.span, _NEIGHBOURS)
                 near.append(_excerpt(text, context, blanks, Blank(blank.span, [*blank.options, *heads[-1].options])))
         whole.append(Query(text, heads))
     scored = model.score([*whole, *near], on_batch)
-    results = [scores for by_blank in scored[: len(whole)] for scores in by_blank]
+    results = [scores for by_blank in scored[: len(whole)] for scores in by_blank if len(scores)]
     corrections = (np.concatenate(by_blank).reshape(2, -1) for by_blank in scored[len(whole) :])
     for scores, extra in zip(results, extra_tokens, strict=True):
         if extra.any():

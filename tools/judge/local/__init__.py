@@ -41,21 +41,24 @@ def examine(
     """For each test, all that is known about each of its items, or `only` about one."""
     models, entailment = masked_lms(device, progress), entailment_model(device, progress)
     nlp, ngrams = shared_pipeline(progress), load_solver(progress=progress)
-    by_gap = iter(score_with_both(models, list(map(all_gaps_open, tests)), progress, "Reading as a student would"))
+    queries = [all_gaps_open(test, only) for test in tests]
+    by_gap = iter(score_with_both(models, queries, progress, "Reading as a student would"))
     for test in tests:
         if not test.gaps:
             yield []
             continue
-        in_passage = list(islice(by_gap, len(test.gaps)))
-        test = _with_solutions(test, in_passage)
-        words = VisibleWords(nlp, test)
         gaps = range(len(test.gaps)) if only is None else [only]
+        in_passage = list(islice(by_gap, len(gaps)))
+        test = _with_solutions(test, dict(zip(gaps, in_passage, strict=True)))
+        words = VisibleWords(nlp, test)
         readings = read(test, in_passage, models, entailment, progress, gaps)
         yield [(reading, words, features(reading, words, ngrams)) for reading in readings]
 
 
-def _with_solutions(test: ClozeTest, in_passage: list[Scores]) -> ClozeTest:
+def _with_solutions(test: ClozeTest, scores_by_gap: dict[int, Scores]) -> ClozeTest:
     """The solver's work comes free. It is kept where there is no key, or the key is disputed."""
-    pairs = ((item, solved(item, chances(scores))) for item, scores in zip(test.gaps, in_passage, strict=True))
-    gaps = tuple(new if new.disputed or not test.has_key else old for old, new in pairs)
-    return test.model_copy(update={"gaps": gaps})
+    gaps = list(test.gaps)
+    for gap, scores in scores_by_gap.items():
+        if (item := solved(gaps[gap], chances(scores))).disputed or not test.has_key:
+            gaps[gap] = item
+    return test.model_copy(update={"gaps": tuple(gaps)})

@@ -44,7 +44,7 @@ def read(
     progress: Progress,
     gaps: Sequence[int],
 ) -> list[Reading]:
-    """A reading for each of `gaps`. `in_passage` has the scores of every gap."""
+    """A reading for each of `gaps`. `in_passage` has their scores."""
     text, all_keys = plain_for_models(test.passage), test.key_spans
     items, keys = [test.gaps[gap] for gap in gaps], [all_keys[gap] for gap in gaps]
     sentences = [sentence_around(test.passage, key) for key in keys]
@@ -62,20 +62,20 @@ def read(
     ]
     verdicts = iter(entailment.compare(pairs))
     progress("Finding the clues", 0)
-    attention = masked_lms[0].attention(text, all_keys)
+    attention = masked_lms[0].attention(text, keys, all_keys)
     in_clauses = [
         Query(before + item.key + after, [Blank(Span(len(before), len(before) + len(item.key)), item.options)])
         for item, (before, after) in zip(items, clauses, strict=True)
     ]
     progress("Comparing the options", 0)
     readings = []
-    for number, (gap, item, vectors) in enumerate(zip(gaps, items, masked_lms[0].vectors(in_clauses), strict=True)):
+    for number, (item, vectors) in enumerate(zip(items, masked_lms[0].vectors(in_clauses), strict=True)):
         table = np.zeros((2, len(item.options)), np.float32)
         for place in item.distractor_places:
             table[:, place] = next(verdicts)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        scores = in_passage[gap], in_sentence[number], table, vectors @ vectors[item.key_place]
-        readings.append(Reading(item, keys[number], sentences[number], *scores, attention[gap]))
+        scores = in_passage[number], in_sentence[number], table, vectors @ vectors[item.key_place]
+        readings.append(Reading(item, keys[number], sentences[number], *scores, attention[number]))
     return readings
 
 
