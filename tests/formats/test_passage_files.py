@@ -105,6 +105,11 @@ def test_encodings(encoding, name):
     assert read(text.replace("\n", "\r\n").encode(encoding), "a.txt") == ("", text)
 
 
+@pytest.mark.parametrize("head", ["#\xa0{}", "\x1b[32m# {}\x1b[0m", "---\rdraft: yes\r---\r# {}"])
+def test_markdown_marks_are_known_beside_odd_characters(head):
+    assert read(f"{head.format(TITLE)}\n\n{TEXT}".encode(), "a.md") == (TITLE, TEXT)
+
+
 @pytest.mark.parametrize(
     ("filename", "passage_id"),
     [("Light.TXT", "Light"), ("C:\\unit\\b.txt", "b"), ("Unit 3.2", "Unit 3.2"), ("", "passage")],

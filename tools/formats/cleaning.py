@@ -32,8 +32,7 @@ def clean_characters(text: str) -> str:
     """Return visible, composed characters in trimmed lines. A soft hyphen survives only where it ends a line."""
     import ftfy
 
-    text = _LINE_END.sub("\n", _TERMINAL_ESCAPE.sub("", text))
-    text = re.sub("\n{3,}", "\n\n", text)  # ftfy takes its time over each line
+    text = re.sub("\n{3,}", "\n\n", plain_lines(text))  # ftfy takes its time over each line
     # First, since the bytes of text that was once decoded wrongly look like odd spaces and controls.
     text = ftfy.fix_text(
         _CUT_APOSTROPHE.sub("’", text), uncurl_quotes=False, unescape_html=False, fix_line_breaks=False
@@ -41,6 +40,11 @@ def clean_characters(text: str) -> str:
     text = _NOT_PLAIN.sub(lambda match: _visible(match[0]), text)
     text = re.sub(rf"(?<![^\W\d_]){SOFT_HYPHEN}|{SOFT_HYPHEN}(?! *\n\s*[^\W\d_])", "", text)
     return "\n".join(" ".join(line.split()) for line in unicodedata.normalize("NFC", text).split("\n"))
+
+
+def plain_lines(text: str) -> str:
+    """With one kind of line end, and no terminal escapes."""
+    return _LINE_END.sub("\n", _TERMINAL_ESCAPE.sub("", text))
 
 
 def split_lines(text: str) -> list[str]:

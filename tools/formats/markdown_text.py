@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from clozebot.tools.errors import InputError
-from clozebot.tools.formats.cleaning import split_lines
+from clozebot.tools.formats.cleaning import plain_lines, split_lines
 from clozebot.tools.formats.documents import Document
 from clozebot.tools.formats.limits import MAX_WORDS, SHORTEN, check_characters
 from clozebot.tools.formats.line_joining import ends_sentence, find_spellings, join_lines
@@ -17,6 +17,7 @@ from clozebot.tools.formats.line_joining import ends_sentence, find_spellings, j
 _FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+) *\r?\n(?=[\w-]+ ?[:=]).*?\n(?:\1|\.\.\.) *\r?$", re.DOTALL | re.MULTILINE
 )
+_ODD_SPACE_AFTER_MARK = re.compile(r"(?<=[#>*+.)-])[^\S\n\t ]")
 _FOOTNOTE_MARK = re.compile(r"\[\^\w{1,30}\]:?")
 _HTML_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL)
 _LINE_MARKUP = re.compile(r"^(?=.*\|)[-|: ]+$|^ {0,8}(?:#{1,6} |[-+] (?:\[ \] )?|\|[| ]*)|(?<!\\)\| *$|\\$")
@@ -27,6 +28,7 @@ _LINK = re.compile(r"(!?)\[([^\[\]]{0,300})\]\((?:https?:|[\w./-]{1,200}\.\w{2,4
 def read_markdown(source: str) -> Document:
     """Drop markup, code blocks, images and front matter. A heading before any text is the title."""
     check_characters(len(source))
+    source = _ODD_SPACE_AFTER_MARK.sub(" ", plain_lines(source))  # or the parser would leave the mark in the text
     if source.count("\n") > MAX_WORDS:  # the parser would take seconds over that many list entries or table rows
         raise InputError(f"The passage is too long: over {MAX_WORDS:,} lines. {SHORTEN}")
     source = _FRONT_MATTER.sub("", source.replace("\0", ""))  # the parser would make a NUL visible
