@@ -38,7 +38,8 @@ def ray_cluster(address: str | None) -> Iterator[list[Machine]]:
         try:
             _connect(address)
             signal.signal(signal.SIGTERM, signal.default_int_handler)
-            resources = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+            nodes = ray.nodes()  # type: ignore[no-untyped-call]
+            resources = [node["Resources"] for node in nodes if node["Alive"]]
             yield [Machine(int(offer.get("CPU", 0)), int(offer.get("GPU", 0))) for offer in resources]
         finally:
             for number in (signal.SIGINT, signal.SIGTERM):  # a second Ctrl-C must not cut this short

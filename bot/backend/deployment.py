@@ -57,7 +57,7 @@ def deployed(name: str, models: Sequence[str], placement: Placement, *, is_share
             with suppress(*_RAY_FAULTS):
                 serve.delete(name)
                 if not serve.status().applications:
-                    serve.shutdown()
+                    serve.shutdown()  # type: ignore[no-untyped-call]
 
 
 class Deployment:
@@ -82,14 +82,16 @@ class Deployment:
             await asyncio.sleep(_WATCH_SECONDS)
 
     def _count_ready(self) -> int:
-        ray.nodes()  # Serve goes on answering for a while after Ray's head has died
+        # Serve goes on answering for a while after Ray's head has died, and this does not.
+        ray.nodes()  # type: ignore[no-untyped-call]
         application = serve.status().applications[self._name]
         if application.status == ApplicationStatus.DEPLOY_FAILED:
             # Serve hands over the replica's exception only as the text of a traceback.
             reports = "\n".join(deployment.message for deployment in application.deployments.values())
             causes = re.findall(r"^[\w.]+(?:Error|Exception): (.+)", reports, re.MULTILINE)
             raise ModelError(causes[-1] if causes else "A replica died as it started. Check the free memory.")
-        return sum(deployment.replica_states.get("RUNNING", 0) for deployment in application.deployments.values())
+        counts = (count for found in application.deployments.values() for count in found.replica_states.items())
+        return sum(number for state, number in counts if state == "RUNNING")
 
     async def _read_catalogue(self) -> None:
         try:
@@ -114,7 +116,7 @@ class Deployment:
                 results += outcome
         except BaseException as error:
             for response in responses:
-                response.cancel()
+                response.cancel()  # type: ignore[no-untyped-call]
             if isinstance(error, _RAY_FAULTS):
                 raise ReplicaLostError from error
             raise

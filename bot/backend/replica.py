@@ -4,9 +4,9 @@ import asyncio
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from ray import serve
-from ray._common.network_utils import build_address
 from ray.serve._private import replica as ray_replica
 from ray.util import get_node_ip_address
 
@@ -61,6 +61,8 @@ def _tasks(name: str) -> frozenset[Task]:
 
 def _listen_on_node_address() -> None:
     """After the constructor, Serve opens a gRPC port on every interface, and no setting narrows that."""
-    add_port = ray_replica.add_port_to_grpc_server
-    address = build_address(get_node_ip_address(), 0)
-    ray_replica.add_port_to_grpc_server = lambda server, _: add_port(server, address)
+    serve_replica: Any = ray_replica
+    add_port = serve_replica.add_port_to_grpc_server
+    host = get_node_ip_address()  # type: ignore[no-untyped-call]
+    address = f"[{host}]:0" if ":" in host else f"{host}:0"
+    serve_replica.add_port_to_grpc_server = lambda server, _: add_port(server, address)

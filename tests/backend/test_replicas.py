@@ -88,6 +88,7 @@ def server(models, tmp_path_factory):
     with tempfile.TemporaryDirectory(dir="/tmp") as ray_folder, (folder / "log").open("w") as log:
         env = {name: value for name, value in os.environ.items() if not name.startswith(("CLOZEBOT_", "RAY_"))}
         env |= {"CLOZEBOT_BACKEND_TOKEN": TOKEN, "CLOZEBOT_DEVICE": "cpu", "RAY_TMPDIR": ray_folder}
+        env["XDG_CACHE_HOME"] = str(folder)
         command += [f"--model={name}" for name in models]
         process = psutil.Popen(command, cwd=folder, env=env, stdout=log, stderr=subprocess.STDOUT)
         try:
@@ -101,10 +102,18 @@ def server(models, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def local(models):
+def local(models, tmp_path_factory):
+    import torch
+
     from clozebot.tools.mlm.loading import load_network
 
-    return {name: load_network(name, "cpu") for name in models}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        networks = {name: load_network(name, "cpu") for name in models}
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # on cores that the server also wants, a team of threads mostly waits for itself
+    yield networks
+    torch.set_num_threads(threads)
 
 
 def random_job(models, seed, count=6):
