@@ -2,42 +2,28 @@
 
 import subprocess
 import sys
+from copy import deepcopy
 
 import pytest
 import torch
-from tokenizers import ByteLevelBPETokenizer, processors
-from transformers import AutoModelForMaskedLM, ModernBertConfig, PreTrainedTokenizerFast, RobertaConfig
 
 from clozebot.tools.cloze import Span
 from clozebot.tools.mlm import Blank, MaskedLM, Query, loading
+from clozebot.tools.mlm.network import LocalNetwork
 from clozebot.tools.mlm.windows import batches, window_start
 from samples import PASSAGE
 
 WINDOW = 32
 
 
-@pytest.fixture(scope="module")
-def tokenizer():
-    bpe = ByteLevelBPETokenizer()
-    bpe.train_from_iterator(
-        [PASSAGE, "They", "All"], min_frequency=1, special_tokens=["<s>", "<pad>", "</s>", "<mask>"]
-    )
-    bpe._tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), add_prefix_space=False)
-    return PreTrainedTokenizerFast(tokenizer_object=bpe._tokenizer, pad_token="<pad>", mask_token="<mask>")
-
-
-@pytest.fixture(scope="module", params=[RobertaConfig, ModernBertConfig])
-def plain(request, tokenizer):
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
-    ids = {"pad_token_id": 1, "bos_token_id": 0, "eos_token_id": 2, "cls_token_id": 0, "sep_token_id": 2}
-    config = request.param(vocab_size=len(tokenizer), initializer_range=0.5, **sizes, **ids)
-    return AutoModelForMaskedLM.from_config(config).eval()
+@pytest.fixture
+def ours(plain):
+    return deepcopy(plain)
 
 
 @pytest.fixture
-def model(plain, tokenizer):
-    return MaskedLM(plain, tokenizer, WINDOW)
+def model(ours, tokenizer):
+    return MaskedLM(LocalNetwork(ours), deepcopy(tokenizer.backend_tokenizer), WINDOW)
 
 
 @pytest.fixture
@@ -90,18 +76,18 @@ def test_the_last_sentence_of_a_long_text_is_read_in_the_last_window(model, toke
     assert scores[0] == pytest.approx(expected(window, WINDOW - 3, tokenizer.convert_tokens_to_ids("Ġbees")), abs=1e-3)
 
 
-def test_one_pass_serves_many_blanks_and_the_output_layer_sees_only_masks(model, plain):
+def test_one_pass_serves_many_blanks_and_the_output_layer_sees_only_masks(model, ours):
     shapes = []
-    hook = plain.get_output_embeddings().register_forward_hook(lambda _, inputs, __: shapes.append(inputs[0].shape))
+    hook = ours.get_output_embeddings().register_forward_hook(lambda _, inputs, __: shapes.append(inputs[0].shape))
     text = "All spring it rained, and few flowers opened."
     model.score([Query(text, [Blank(span(text, word), ["sun", "bees"]) for word in ("spring", "few", "opened")])])
     hook.remove()
-    assert shapes == [(3, 32)]
+    assert shapes == [(3, 64)]
 
 
-def test_special_tokens_in_a_text_are_only_text(model, plain):
+def test_special_tokens_in_a_text_are_only_text(model, ours):
     seen = []
-    hook = plain.get_input_embeddings().register_forward_hook(lambda _, inputs, __: seen.extend(inputs[0][0].tolist()))
+    hook = ours.get_input_embeddings().register_forward_hook(lambda _, inputs, __: seen.extend(inputs[0][0].tolist()))
     text = "<mask> <pad> were full."
     model.score([Query(text, [Blank(span(text, "full"), ["poor"])])])
     hook.remove()
@@ -115,15 +101,36 @@ def test_attention_falls_within_each_gap_s_window(model):
     assert late[middle:].sum() > 0 == late[: middle - 20].sum()
 
 
-def test_vectors_match_plain_passes_and_later_layers_do_not_run(model, plain, tokenizer):
+def test_attention_is_that_of_the_upper_layers_with_the_other_gaps_hidden(model, plain, tokenizer):
+    text, eager = "All spring it rained, and few flowers opened.", deepcopy(plain)
+    eager.set_attn_implementation("eager")
+    ids = tokenizer("All<mask> it rained, and few<mask> opened.", return_tensors="pt").input_ids
+    wanted = eager(ids, output_attentions=True).attentions[1][0, :, 2, 1:-1].mean(0).detach().numpy()
+    [looks] = model.attention(text, [span(text, "spring")], [span(text, "flowers")])
+    last_characters = [end - 1 for _, end in tokenizer(text, return_offsets_mapping=True).offset_mapping[1:-1]]
+    assert looks[last_characters] == pytest.approx(wanted, abs=1e-5)
+
+
+def test_a_remembering_copy_reads_again_only_the_window_that_changed(model, ours):
+    passes, copy = [], model.remembering()
+    ours.get_input_embeddings().register_forward_hook(lambda _, inputs, __: passes.append(inputs[0].numel()))
+    first, last = Blank(span(PASSAGE, "roof"), ["sun"]), Blank(span(PASSAGE, "complained"), ["sun"])
+    copy.score([Query(PASSAGE, [first, last])])
+    changed = [Query(PASSAGE, [first, last._replace(options=["bees"])])]
+    [scores] = copy.score(changed)
+    assert passes == [2 * WINDOW, WINDOW]
+    assert scores == [pytest.approx(fresh, abs=1e-4) for fresh in model.score(changed)[0]]
+
+
+def test_vectors_match_plain_passes_and_later_layers_do_not_run(model, plain, ours, tokenizer):
     text, options = "They were full.", ["sunless", "poor"]
     with torch.inference_mode():
         rows = [torch.tensor([tokenizer(text.replace("full", option)).input_ids]) for option in options]
         wanted = [plain(row, output_hidden_states=True).hidden_states[1][0, 3:-2].mean(0) for row in rows]
     ran = []
-    last_layer = next(part for part in plain.modules() if isinstance(part, torch.nn.ModuleList))[-1]
+    last_layer = next(part for part in ours.modules() if isinstance(part, torch.nn.ModuleList))[-1]
     with last_layer.register_forward_hook(lambda *_: ran.append(True)):
-        vectors = model.vectors(text, Blank(span(text, "full"), options), 1)
+        [vectors] = model.vectors([Query(text, [Blank(span(text, "full"), options)])])
         assert vectors == pytest.approx(torch.stack(wanted).numpy(), abs=1e-3) and not ran
         model.score([Query(text, [Blank(span(text, "full"), ["poor"])])])
         assert ran
@@ -133,7 +140,7 @@ def test_a_vector_at_the_end_of_a_long_text_is_read_in_the_last_window(model, pl
     window = torch.tensor([[0, *tokenizer(PASSAGE).input_ids[-WINDOW + 1 :]]])
     with torch.inference_mode():
         wanted = plain(window, output_hidden_states=True).hidden_states[1][0, WINDOW - 3]
-    [vector] = model.vectors(PASSAGE, Blank(span(PASSAGE, "complained"), ["complained"]), 1)
+    [[vector]] = model.vectors([Query(PASSAGE, [Blank(span(PASSAGE, "complained"), ["complained"])])])
     assert vector == pytest.approx(wanted.numpy(), abs=1e-3)
 
 
@@ -160,6 +167,6 @@ def test_the_best_device_is_chosen(monkeypatch, cuda, mps, device):
     assert loading.best_device().type == device
 
 
-def test_it_imports_without_spacy():
-    code = "import sys; sys.modules['spacy'] = None; import clozebot.tools.mlm"
+def test_it_imports_without_spacy_or_torch():
+    code = "import sys; sys.modules['spacy'] = sys.modules['torch'] = None; import clozebot.tools.mlm"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

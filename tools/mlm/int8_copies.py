@@ -1,12 +1,13 @@
 """A model's 8-bit copy, made once and kept in the user's cache folder, so that a start reads fewer bytes."""
 
 import hashlib
-import tempfile
+import os
 from contextlib import suppress
 from pathlib import Path
 
 import torch
 import transformers
+from filelock import FileLock
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
@@ -18,6 +19,7 @@ from clozebot.tools.mlm.files import WEIGHTS
 ModelKind = type[AutoModelForMaskedLM | AutoModelForSequenceClassification]
 Tensors = dict[str, torch.Tensor]
 _FORMAT = 3
+_WORTH_KEEPING_BYTES = 50_000_000
 
 
 def load_in_int8(kind: ModelKind, folder: Path, dtype: torch.dtype) -> PreTrainedModel:
@@ -26,9 +28,10 @@ def load_in_int8(kind: ModelKind, folder: Path, dtype: torch.dtype) -> PreTraine
     with suppress(OSError, SafetensorError, KeyError):  # absent or damaged
         return _open(kind, folder, path)
     tensors = _convert(kind.from_pretrained(folder, dtype=torch.float32), dtype)
-    with suppress(OSError, SafetensorError):  # a full or read-only cache only costs time at the next start
-        _save(tensors, path)
-        return _open(kind, folder, path)
+    if (folder / WEIGHTS).stat().st_size >= _WORTH_KEEPING_BYTES:
+        with suppress(OSError, SafetensorError):  # a full or read-only cache only costs time at the next start
+            _save(tensors, path)
+            return _open(kind, folder, path)
     return _build(kind, folder, tensors, tensors)
 
 
@@ -46,13 +49,19 @@ def _path_of_copy(folder: Path, dtype: torch.dtype) -> Path:
 
 
 def _save(tensors: Tensors, path: Path) -> None:
-    """It appears whole or not at all, in place of the same model's older copies."""
+    """It appears whole or not at all, in place of the same model's older and half-written copies."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    for older in path.parent.glob(f"{path.stem.partition('-')[0]}-*"):
-        older.unlink(missing_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        save_file(tensors, Path(scratch) / path.name)
-        (Path(scratch) / path.name).replace(path)
+    partial = path.with_suffix(".partial")
+    with FileLock(path.parent / "lock"):
+        for older in path.parent.glob(f"{path.stem.partition('-')[0]}-*"):
+            older.unlink()
+        try:
+            save_file(tensors, partial)
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())  # or a power cut could leave zeros for weights
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 def _own_tensors(module: torch.nn.Module) -> Tensors:
