@@ -107,7 +107,8 @@ class LongMethod:
         """Each site's likeliest distractors, by the first model."""
         proposer, pools = self.models.proposer, {site: self.models.pool_for(site) for site in sites}
         asked = [(site, [site.key, *pools[site].words]) for site in sites]
-        in_passage = self._scorer.in_passage(proposer, asked, "Reading the passage")
+        reader = proposer.skimming() if self.fill else proposer
+        in_passage = self._scorer.in_passage(reader, asked, "Reading the passage")
         # A key that the model cannot guess from the passage is one that the passage does not settle.
         likely = [n for n, scores in enumerate(in_passage) if scores[0] > _MIN_KEY_IN_PASSAGE or sites[n].target]
         in_sentence = self._scorer.in_sentence(proposer, [asked[n] for n in likely], "Finding wrong options")

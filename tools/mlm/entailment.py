@@ -22,14 +22,14 @@ class Verdict(NamedTuple):
 
 class EntailmentModel:
     def __init__(self, network: Network, tokenizer: Tokenizer, labels: Mapping[str, int]) -> None:
-        self._network, self._tokenizer = network, tokenizer
+        self.network, self._tokenizer = network, tokenizer
         tokenizer.no_padding()
         tokenizer.enable_truncation(_MAX_PAIR_TOKENS)
         self._columns = [labels["entailment"], labels["contradiction"]]
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         rows = [Row("classify", tuple(self._tokenizer.encode(*pair).ids)) for pair in pairs]
-        return [self._verdict(logits) for logits in run_rows(self._network, rows)]
+        return [self._verdict(logits) for logits in run_rows(self.network, rows)]
 
     def _verdict(self, logits: Scores) -> Verdict:
         chances = np.exp(logits.astype(float) - np.logaddexp.reduce(logits.astype(float)))[self._columns]

@@ -14,7 +14,7 @@ from clozebot.tools.cloze import Span
 from clozebot.tools.mlm.remembering import Remembering
 from clozebot.tools.mlm.rows import MAX_ROW_TOKENS, Network, Row, Scores, Tokens
 from clozebot.tools.mlm.sharing import run_rows
-from clozebot.tools.mlm.windows import window_start
+from clozebot.tools.mlm.windows import OVERLAP, SKIMMING_OVERLAP, window_start
 
 _MASK_TOKENS = ("<mask>", "[MASK]")
 _KEPT_OPTION_LISTS = 128
@@ -62,7 +62,7 @@ class MaskedLM:
         added = {token.content: number for number, token in tokenizer.get_added_tokens_decoder().items()}
         self._mask: int = next(added[name] for name in _MASK_TOKENS if name in added)
         self._first, self._last = tokenizer.encode("").ids
-        self._width = window_tokens - 2
+        self._width, self._overlap = window_tokens - 2, OVERLAP
         # Most blanks of a passage ask about the same few lists of thousands of words.
         self._options = lru_cache(_KEPT_OPTION_LISTS)(self._encode_options)
         self._single_tokens = {
@@ -75,6 +75,12 @@ class MaskedLM:
         """A copy that reads again only the windows that have changed."""
         twin = copy(self)
         twin.network = Remembering(self.network)
+        return twin
+
+    def skimming(self) -> Self:
+        """A copy that reads a long text in fewer windows, for scores that will be checked."""
+        twin = copy(self)
+        twin._overlap = SKIMMING_OVERLAP
         return twin
 
     def is_single_token(self, word: str) -> bool:
@@ -152,7 +158,7 @@ class MaskedLM:
 
     def _window(self, tokens: Tokens, position: int) -> tuple[int, Tokens]:
         """The row in which `position` is read, and the position in `tokens` at which that row starts."""
-        start = window_start(position, len(tokens), self._width)
+        start = window_start(position, len(tokens), self._width, self._overlap)
         return start - 1, (self._first, *tokens[start : start + self._width], self._last)
 
     def _encode_options(self, space: str, options: tuple[str, ...]) -> _Options:

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterator, Sequence
 
-# A third of each window is shared, so a blank has at least a sixth of a window on either side.
-_STRIDE_SHARE = 2 / 3
+# The share of a window that the next one repeats. A blank has at least half of that on either side.
+OVERLAP = 1 / 3
+SKIMMING_OVERLAP = 1 / 8
 
 
-def window_start(position: int, length: int, width: int) -> int:
+def window_start(position: int, length: int, width: int, overlap: float = OVERLAP) -> int:
     """Where the window that holds `position` most centrally starts. The last window ends with the text."""
     slack = length - width
     if slack <= 0:
         return 0
-    steps = math.ceil(slack / (width * _STRIDE_SHARE))
+    steps = math.ceil(slack / (width * (1 - overlap)))
     nearest = round((position - width / 2) * steps / slack)
     return slack * min(max(nearest, 0), steps) // steps
 
