@@ -12,8 +12,7 @@ from clozebot.bot.monitoring.endpoint import endpoint
 from clozebot.bot.monitoring.metrics import Metrics, TimedConversation
 from clozebot.bot.platforms import service
 from clozebot.bot.settings import load_settings
-from clozebot.bot.store.database import StoreError
-from clozebot.tools import LLM, InputError, ModelError
+from clozebot.tools import LLM, ClozebotError, InputError, ModelError
 from talking import User, until
 
 ANY_PORT = ("127.0.0.1", 0)
@@ -46,7 +45,7 @@ async def scrape(bot):
 
 def break_database(store, monkeypatch):
     async def fail(platform):
-        raise StoreError
+        raise ClozebotError("The database is not available.")
 
     monkeypatch.setattr(store.erasure, "workspaces", fail)
 

@@ -8,8 +8,8 @@ from clozebot.bot.conversation.home import interrupted
 from clozebot.bot.conversation.jobs import JobQueue
 from clozebot.bot.conversation.requests import Tell
 from clozebot.bot.store import Store
-from clozebot.bot.store.database import StoreError
 from clozebot.bot.store.erasure import DEPARTURE_DAYS
+from clozebot.tools.errors import ClozebotError
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class Upkeep:
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 await self.workspaces("")  # any small query would do
-        except (StoreError, TimeoutError):
+        except (ClozebotError, TimeoutError):
             return False
         return True
 
