@@ -144,6 +144,8 @@ def _drafting(to: Handlers, request: Request, parts: list[str]) -> Answer | None
             return _again(to, request, test)
         case ["copy", test]:
             return to.drafting.copy(request, test)
+        case ["copy", test, drawing]:
+            return to.drafting.copy(request, test, drawing)
         case ["share", test, wanted]:
             return to.drafting.share(request, test, is_shared=wanted == "1")
         case ["delete", test]:

@@ -11,7 +11,7 @@ from clozebot.bot.conversation.teaching.assigning import Assigning
 from clozebot.bot.conversation.teaching.desk import Desk
 from clozebot.bot.conversation.toolbox import Toolbox
 from clozebot.bot.store import Store
-from clozebot.bot.store.database import new_id
+from clozebot.bot.store.database import derived_id, new_id
 from clozebot.bot.store.tests import StoredTest
 from clozebot.tools.errors import InputError
 from clozebot.tools.formats.plain_text import plural
@@ -38,7 +38,7 @@ class Drafting:
             posting.append(button("Due time or test", "due", stored.id))
         checks = [button("Try it myself", "start", stored.id), button("Judge the items", "judge-draft", stored.id)]
         changes = [button("Add a gap", "add", stored.id), *draft_screens.undo(stored)]
-        others = [button("Export", "export", stored.id), button("Copy", "copy", stored.id)]
+        others = [button("Export", "export", stored.id), button("Copy", "copy", stored.id, new_id())]
         rows = [[*posting, *checks], [*changes, *others, button("More", "more", stored.id)]]
         status = stored.terms.in_words(self._store.now()) if stored.terms else ""
         return draft_screens.draft(stored, page, terms, status, hard, rows)
@@ -68,10 +68,14 @@ class Drafting:
             ],
         )
 
-    async def copy(self, request: Request, test_id: str) -> Screen:
+    async def copy(self, request: Request, test_id: str, drawing: str = "") -> Screen:
+        """Each `drawing` of the button makes one copy, however often it is pressed."""
         stored = await self._desk.find(request, test_id)
-        copy = await self._store.tests.add_copy(new_id(), request.member, stored)
-        return with_opening(await self.draft(request, copy.id), note("This is your own copy. It has no results."))
+        copy_id = derived_id(stored.id, request.member.user, drawing)
+        await self._store.tests.add_copy(copy_id, request.member, stored)
+        copy = await self._desk.find(request, copy_id)
+        remark = "This is your own copy." + " It has no results." * (copy.terms is None)
+        return with_opening(await self.draft(request, copy.id), note(remark))
 
     async def share(self, request: Request, test_id: str, *, is_shared: bool) -> Screen:
         if not (stored := await self._desk.find(request, test_id)).is_mine:
