@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 
 from clozebot.bot.classroom.assignments import Terms
 from clozebot.bot.classroom.people import Member
@@ -22,6 +23,9 @@ _NEVER_ANSWERED = """(
     SELECT json_group_array(value) FROM quizzes first, json_each(first.asked)
     WHERE (first.test, first.member) = (q.test, q.member) AND first.retry_of IS NULL
     AND value NOT IN (SELECT gap FROM answers WHERE quiz = first.id))"""
+
+# A class asks for the same test at every press.
+_parsed = lru_cache(32)(ClozeTest.model_validate_json)
 
 
 class Quizzes:
@@ -86,7 +90,7 @@ class Quizzes:
             rulings, terms = tuple(Ruling(*ruling) for ruling in json.loads(ruled)), terms_from(*columns)
             quiz = Quiz(
                 quiz_id,
-                regraded(ClozeTest.model_validate_json(content), rulings),
+                regraded(_parsed(content), rulings),
                 tuple(json.loads(asked)),
                 dict(json.loads(choices)),
                 bool(is_retry),

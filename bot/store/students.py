@@ -8,7 +8,7 @@ from clozebot.bot.classroom.people import Member
 from clozebot.bot.classroom.results import Sheet
 from clozebot.bot.classroom.typed_text import one_line
 from clozebot.bot.store.conditions import IS_STUDENT, NAME
-from clozebot.bot.store.database import ENROL, MEMBER_ID, Database
+from clozebot.bot.store.database import MEMBER_ID, Database
 
 _NAME_CHARACTERS = 40
 
@@ -24,17 +24,17 @@ class Students:
         self._database = database
 
     async def add(self, member: Member, name: str, channel: str) -> None:
-        async with self._database.transaction() as run:
-            await run(ENROL, *member)
-            await run(f"INSERT OR IGNORE INTO students VALUES (?, {MEMBER_ID})", channel, *member)
+        """With no transaction of its own, so that a class that starts together shares its commits."""
+        await self._database.enrol(member)
+        await self._database.run(f"INSERT OR IGNORE INTO students VALUES (?, {MEMBER_ID})", channel, *member)
         await self.rename(member, name)
 
     async def rename(self, member: Member, name: str) -> None:
-        """A name is kept only for those whom a report lists."""
-        if name := one_line(name)[:_NAME_CHARACTERS]:
-            sql = f"""UPDATE members AS m SET name = ?1 WHERE id = {MEMBER_ID} AND name IS NOT ?1
-                      AND EXISTS (SELECT 1 FROM students WHERE member = m.id)"""
-            await self._database.run(sql, name, *member)
+        """A name is kept only for those whom a report lists. Every request comes here, so it reads before it writes."""
+        name = one_line(name)[:_NAME_CHARACTERS]
+        is_stale = f"name IS NOT ?1 AND id = {MEMBER_ID} AND EXISTS (SELECT 1 FROM students WHERE member = m.id)"
+        if name and await self._database.run(f"SELECT 1 FROM members m WHERE {is_stale}", name, *member):
+            await self._database.run(f"UPDATE members AS m SET name = ?1 WHERE {is_stale}", name, *member)
 
     async def all(self, teacher: Member) -> list[Student]:
         """Of every class in the teacher's workspace, by name."""

@@ -3,9 +3,7 @@
 import asyncio
 import logging
 import re
-import sqlite3
 import time
-from contextlib import closing, contextmanager
 from functools import partial
 from unittest.mock import AsyncMock
 from urllib.parse import parse_qs, urlsplit
@@ -19,6 +17,7 @@ from clozebot.bot.platforms.front import SHORTCUT, SetupError
 from discord_fake import open_fake
 from discord_world import open_world, point_at
 from samples import PASSAGE, make_test
+from storage_faults import locked
 from talking import until
 from worlds import departures
 
@@ -60,13 +59,6 @@ async def job(world, teacher):
     return world.fake.interactions[-1]
 
 
-@contextmanager
-def database_locked(world):
-    with closing(sqlite3.connect(world.database_path)) as connection:
-        connection.execute("BEGIN IMMEDIATE")
-        yield
-
-
 async def settle(world):
     """Let the bot finish with every event sent so far."""
     await world.person("latecomer").command("help")
@@ -79,7 +71,7 @@ def messages_in(fake, channel):
 
 async def test_a_slow_command_is_acknowledged_in_time_and_stays_private(world):
     ana = world.person("ana")
-    with database_locked(world):
+    with locked(world.database_path):
         command = await ana.send_command("stats")
         assert await until(lambda: command.response) == objects.THINKING
     await until(lambda: ana.history)
@@ -88,7 +80,7 @@ async def test_a_slow_command_is_acknowledged_in_time_and_stays_private(world):
 
 async def test_slow_presses_edit_a_private_message_and_never_the_post(world, fake, ana):
     ben = world.person("ben")
-    with database_locked(world):
+    with locked(world.database_path):
         answer = await ana.send_press(ana.screen.buttons["A"])
         start = await ben.send_press(world.posts[0].buttons["Start"])
         await until(lambda: answer.response and start.response)
@@ -100,8 +92,8 @@ async def test_slow_presses_edit_a_private_message_and_never_the_post(world, fak
 async def test_a_refusal_leaves_the_question_in_place(world, fake, ana, is_slow):
     question, seen = fake.messages[-1], len(ana.history)
     if is_slow:
-        with database_locked(world):
-            await world.person("ben").send_command("stats")  # waits for the lock, and holds up the store
+        with locked(world.database_path):
+            ana.account.name = "Ana B."  # which her next press has to store, and so wait for the lock
             press = await ana.send_press("next:gone")
             assert await until(lambda: press.response) == objects.SILENT
     else:
@@ -111,7 +103,7 @@ async def test_a_refusal_leaves_the_question_in_place(world, fake, ana, is_slow)
 
 
 async def test_a_form_that_is_too_late_to_open_becomes_a_button(world, fake, teacher):
-    with database_locked(world):
+    with locked(world.database_path):
         command = await teacher.send_command("make", "2")
         await until(lambda: command.response)
     await until(lambda: teacher.history)

@@ -8,15 +8,12 @@ from clozebot.bot.classroom.people import Member
 from clozebot.bot.conversation.core import Conversation
 from clozebot.bot.library import starter_tests
 from clozebot.bot.store import open_store
-from clozebot.bot.store.database import ENROL, StoreError, migrate, migrations, open_database
+from clozebot.bot.store.database import ENROL, migrate, migrations, open_database
+from clozebot.bot.store.errors import StoreError
 from clozebot.tools import Passage
 from samples import PASSAGE, make_test
+from storage_faults import ask
 from talking import User
-
-
-def ask(path, sql):
-    with closing(sqlite3.connect(path)) as connection, connection:
-        return connection.execute(sql).fetchall()
 
 
 def test_a_new_database_is_private_in_wal_mode_and_a_second_run_changes_nothing(database_path):

@@ -1,7 +1,8 @@
 """The bot on Discord. A server is a workspace, and so is each user's direct-message channel."""
 
+import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 
 import discord
@@ -15,6 +16,7 @@ from clozebot.bot.platforms.discord.drawing import draw
 from clozebot.bot.platforms.discord.events import event_for, message_for
 from clozebot.bot.platforms.discord.replies import SEND_ERRORS, DirectReply, InteractionReply
 from clozebot.bot.platforms.front import COMMAND_PREFIX, SetupError, Tasks, acknowledged
+from clozebot.bot.store.errors import StoreError
 from clozebot.tools.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,7 @@ INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True)
 PERMISSIONS = discord.Permissions(
     view_channel=True, send_messages=True, send_messages_in_threads=True, embed_links=True
 )
+CATCH_UP_SECONDS = 30.0
 _PERSONAL = "user-"
 _AUTHENTICATION_FAILED = 4004
 _BAD_TOKEN = "Discord refuses CLOZEBOT_DISCORD_TOKEN. Reset the token on the Developer Portal's Bot page, and copy it."
@@ -94,14 +97,31 @@ class _Listener(discord.Client):
         super().__init__(intents=INTENTS, allowed_mentions=discord.AllowedMentions.none(), max_messages=None)
         self._conversation = conversation
         self.tasks = Tasks()
-        self.is_online = False
+        self.is_online = self._is_catching_up = False
 
     async def tell(self, member: Member, screen: Screen) -> None:
         await DirectReply(self, int(member.user)).show(screen)
 
     async def on_connect(self) -> None:
-        """READY lists every server, also those in an outage, so any other has removed the bot."""
         self.is_online = True
+        await self._note(self._note_all_servers())
+
+    async def _note(self, change: Awaitable[None]) -> None:
+        """If the database refuses, it is caught up later. A server that is wrongly thought gone loses its data."""
+        try:
+            await change
+        except StoreError:
+            if not self._is_catching_up:
+                self._is_catching_up = True
+                self.tasks.start(self._catch_up())
+
+    async def _catch_up(self) -> None:
+        await asyncio.sleep(CATCH_UP_SECONDS)
+        self._is_catching_up = False
+        await self._note(self._note_all_servers())
+
+    async def _note_all_servers(self) -> None:
+        """READY lists every server, also those in an outage, so any other has removed the bot."""
         upkeep = self._conversation.upkeep
         known = {workspace for workspace in await upkeep.workspaces(NAME) if not workspace.startswith(_PERSONAL)}
         present = {str(server.id) for server in self.guilds}
@@ -112,12 +132,12 @@ class _Listener(discord.Client):
         self.is_online = True
 
     async def on_guild_join(self, server: discord.Guild) -> None:
-        await self._conversation.upkeep.present_in(NAME, [str(server.id)])
+        await self._note(self._conversation.upkeep.present_in(NAME, [str(server.id)]))
 
     on_guild_available = on_guild_join  # which is what discord.py calls a join soon after connecting
 
     async def on_guild_remove(self, server: discord.Guild) -> None:
-        await self._conversation.upkeep.removed_from(NAME, [str(server.id)])
+        await self._note(self._conversation.upkeep.removed_from(NAME, [str(server.id)]))
 
     async def on_disconnect(self) -> None:
         self.is_online = False
