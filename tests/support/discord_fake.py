@@ -25,6 +25,8 @@ class FakeDiscord:
         self.channel = Channel(Server())
         self.channels = [self.channel]
         self.accounts, self.messages, self.interactions, self.commands = [], [], [], []
+        self.checks_content = True
+        """A load test turns it off, since reading a message's markup costs more than the bot spends on writing it."""
         self.files = {}
         self.may_download = asyncio.Event()
         self.may_download.set()

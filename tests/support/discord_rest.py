@@ -57,7 +57,7 @@ class Rest:
                     raise Refused(401, 0, "401: Unauthorized")
                 self._check_rate(name)
                 body, files = await _read(request)
-                if body is not None:
+                if body is not None and discord.checks_content:
                     self._require(rules.spec_problems(method, route, body))
                 if files:
                     self._require(rules.file_problems(body, files))
@@ -160,7 +160,7 @@ class Rest:
 
     async def _respond(self, body, interaction_id, interaction_token):
         discord = self._discord
-        interaction = _with_id(discord.interactions, interaction_id)
+        interaction = _with_id(reversed(discord.interactions), interaction_id)
         if not interaction or interaction.token != interaction_token:
             raise Refused(404, 10062, "Unknown interaction")
         if interaction.response:
@@ -207,7 +207,7 @@ class Rest:
 
     def _behind(self, webhook_id, webhook_token):
         discord = self._discord
-        interaction = next((each for each in discord.interactions if each.token == webhook_token), None)
+        interaction = next((each for each in reversed(discord.interactions) if each.token == webhook_token), None)
         if webhook_id != discord.application_id or not (interaction and interaction.response):
             raise Refused(404, 10015, "Unknown Webhook")
         if discord.now - interaction.sent_at > TOKEN_SECONDS:
@@ -229,8 +229,9 @@ class Rest:
             raise Refused(404, 10008, "Unknown Message")
         empty = {"content": "", "embeds": [], "components": [], "attachments": []}
         parts = {name: body.get(name, getattr(message, name)) or empty[name] for name in empty}
-        self._require(rules.message_problems(**parts))
-        self._discord.violations += rules.disturbances(body)
+        if self._discord.checks_content:
+            self._require(rules.message_problems(**parts))
+            self._discord.violations += rules.disturbances(body)
         vars(message).update(parts, is_loading=False)
 
 

@@ -57,6 +57,8 @@ class FakeSlack:
         self.revoked = set()
         self.address = ""
         self.violations = []
+        self.checks_content = True
+        """A load test turns it off, since checking blocks costs more than the bot spends on writing them."""
         self.socket = SocketMode(self.violations)
         self.calls = Counter()
         """By method. Response URLs count as `response_url`, and downloads as `file`."""
@@ -70,6 +72,8 @@ class FakeSlack:
         self.posts = []
         """All that a whole channel could see, edits included."""
         self.on_post = lambda seen: None
+        self.watchers = []
+        """Each is called with every message that appears or changes."""
         self.trigger_age_seconds = 0
         """How old a trigger is by the time the app gets it."""
         self.may_answer = asyncio.Event()
@@ -331,10 +335,12 @@ class FakeSlack:
         return message
 
     def _draw_message(self, message, content):
-        if self._inspect(content, message_faults(content)):
+        if self.checks_content and self._inspect(content, message_faults(content)):
             raise Refused("invalid_blocks")
         bare_text = [{"type": "section", "text": {"type": "mrkdwn", "text": content.get("text")}}]
         message.blocks = content.get("blocks") or bare_text
+        for watch in self.watchers:
+            watch(message)
         seen = render(message.blocks)
         if message.reader:
             message.reader.see(seen)

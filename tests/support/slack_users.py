@@ -99,6 +99,9 @@ class User:
         surfaces = [surface for surface in (self.modal, self.home, *reversed(visible)) if surface]
         found = ((on, button) for on in surfaces for button in nodes(on.blocks, "button") if button["value"] == value)
         surface, button = next(found, (surfaces[0], {"type": "button", "action_id": value, "value": value}))
+        await self.press_on(surface, button)
+
+    async def press_on(self, surface, button):
         if surface is not self.modal:
             self.close_modal()
         if isinstance(surface, View):

@@ -7,6 +7,7 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from importlib.resources import files
 
+import aiohttp
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
@@ -59,8 +60,12 @@ class SlackFront:
         return session is not None and not session.closed
 
     async def run(self, conversation: Conversation) -> None:
+        # With no session of its own, the SDK opens a new TLS connection for every reply.
+        timeout = aiohttp.ClientTimeout(self._client.timeout)
         try:
-            await self._run(conversation)
+            async with aiohttp.ClientSession(timeout=timeout, cookie_jar=aiohttp.DummyCookieJar()) as session:
+                self._client.session = session
+                await self._run(conversation)
         except SetupError as error:
             # The only sign of a removal that happened while the bot was stopped.
             if error.__cause__ and reason(error.__cause__) == _UNINSTALLED:

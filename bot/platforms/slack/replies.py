@@ -59,7 +59,7 @@ def reason(error: BaseException) -> str:
 
 async def respond(client: AsyncWebClient, url: str, screen: Screen, how: drawing.Json) -> None:
     """Bolt's own `respond` neither retries a 429 nor raises for a spent URL."""
-    webhook = AsyncWebhookClient(url, retry_handlers=client.retry_handlers, proxy=client.proxy)
+    webhook = AsyncWebhookClient(url, retry_handlers=client.retry_handlers, proxy=client.proxy, session=client.session)
     if (await webhook.send_dict(drawing.message(screen) | how)).status_code != 200:
         raise Undelivered
 
