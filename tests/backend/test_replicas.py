@@ -12,6 +12,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -26,8 +27,10 @@ from clozebot.tools.errors import ModelError
 from clozebot.tools.mlm.remote import RemoteNetwork
 from clozebot.tools.mlm.rows import Row
 
-serve = pytest.importorskip("ray.serve", reason="needs the `backend` extra")
-pytestmark = pytest.mark.xdist_group("ray")
+pytestmark = [
+    pytest.mark.xdist_group("ray"),
+    pytest.mark.skipif(not find_spec("ray"), reason="needs the `backend` extra"),
+]
 
 TOKEN = "a-secret-of-enough-length"
 VOCABULARY = 200
@@ -224,7 +227,7 @@ async def test_a_replica_merges_what_waits_and_turns_unhealthy_only_if_its_model
 
     network = Network()
     context = SimpleNamespace(_deployment_config=SimpleNamespace(max_ongoing_requests=1000))
-    monkeypatch.setattr(serve, "get_replica_context", lambda: context)
+    monkeypatch.setattr("ray.serve.get_replica_context", lambda: context)
     monkeypatch.setattr(replica, "_listen_on_node_address", lambda: None)
     monkeypatch.setattr("clozebot.tools.mlm.loading.load_network", lambda *_: network)
     one = replica.Replica([models[1]], "cpu", torch.get_num_threads())
