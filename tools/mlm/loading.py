@@ -5,9 +5,9 @@ from transformers import AutoConfig, AutoModelForMaskedLM, AutoModelForSequenceC
 from transformers.utils import logging as transformers_logging
 
 from clozebot.tools.mlm import int8
-from clozebot.tools.mlm.allocator import keep_freed_memory
 from clozebot.tools.mlm.files import fetch_model, not_loaded
 from clozebot.tools.mlm.int8_copies import ModelKind, load_in_int8
+from clozebot.tools.mlm.memory import prepare_for_cpu, release_freed_memory
 from clozebot.tools.mlm.network import LocalNetwork
 from clozebot.tools.mlm.sharing import Merging
 from clozebot.tools.progress import Progress, silent
@@ -40,11 +40,12 @@ def load_network(name: str, device: str | None = None, progress: Progress = sile
     try:
         target = torch.device(device) if device else best_device()
         if target.type == "cpu":
-            keep_freed_memory()
+            prepare_for_cpu()
         is_classifier = "Classification" in "".join(AutoConfig.from_pretrained(folder).architectures or ())
         kind: ModelKind = AutoModelForSequenceClassification if is_classifier else AutoModelForMaskedLM
         if uses_int8(target):
             model = load_in_int8(kind, folder, best_dtype(target))
+            release_freed_memory()
         else:
             model = kind.from_pretrained(folder, dtype=best_dtype(target)).to(target)
         return Merging(LocalNetwork(model.eval()))  # type: ignore[no-untyped-call]
