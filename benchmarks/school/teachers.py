@@ -33,13 +33,18 @@ class Teacher:
 
     async def keep_generating(self, passages: Iterator[str]) -> None:
         """Asks for one test after another, until cancelled. Raises RuntimeError if one fails."""
+        while not self._screens.empty():  # from before a restart
+            self._screens.get_nowait()
         for passage in passages:
             await self.seat.write(passage)
-            while "Shall I make a test" not in (offer := await self._screens.get()).text:
-                pass  # such as the news of a job that a restart has interrupted
+            offer = await self._reply()
             await self.seat.press(offer, next(iter(offer.buttons.values())))
-            while "Cancel" in (outcome := await self._screens.get()).buttons or "I was restarted" in outcome.text:
-                pass
-            if not outcome.buttons.keys() & {"Copy", "Start"}:
+            if not (outcome := await self._reply()).buttons.keys() & {"Copy", "Start"}:
                 raise RuntimeError(f"A generation failed: {outcome.text}")
             self.tests_made += 1
+
+    async def _reply(self) -> Shown:
+        """Passes over progress, and the news of a job that a restart has interrupted."""
+        while "Cancel" in (shown := await self._screens.get()).buttons or "I was restarted" in shown.text:
+            pass
+        return shown

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
 
+# Before any thread runs. wordfreq enters it by a submodule, which fails while another thread is importing it.
+import ftfy  # noqa: F401
+
 from clozebot.tools.formats.cloze_tests import looks_like_test
 from clozebot.tools.formats.limits import MAX_CHARACTERS, MIN_WORDS
 from clozebot.tools.formats.line_joining import ends_sentence

@@ -75,7 +75,8 @@ async def acknowledged(work: Awaitable[None], acknowledge: Callable[[], Awaitabl
 
     async def watch() -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(ended.wait(), ACKNOWLEDGE_AFTER_SECONDS)
+            async with asyncio.timeout(ACKNOWLEDGE_AFTER_SECONDS):
+                await ended.wait()
         await acknowledge()
 
     watcher = asyncio.create_task(watch())

@@ -86,7 +86,8 @@ class SocketMode:
         ack = self._awaited[envelope_id] = asyncio.get_running_loop().create_future()
         await self.connections[-1][0].send_json(envelope | {"envelope_id": envelope_id})
         with suppress(TimeoutError):
-            return await asyncio.wait_for(ack, ACK_SECONDS)
+            async with asyncio.timeout(ACK_SECONDS):  # wait_for can swallow a cancellation
+                return await ack
         self._violations.append(f"no acknowledgement in time for {envelope['type']}")
         return await self.resend(envelope) if is_event and envelope["retry_attempt"] < _RETRIES else None
 
