@@ -10,6 +10,15 @@ from clozebot.bot.store import open_store
 from samples import StandInGenerator
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker loads the real models, and starts on them first, while the other takes the rest."""
+    for item in items:
+        if item.get_closest_marker("models"):
+            item.add_marker(pytest.mark.xdist_group("models"))
+    items.sort(key=lambda item: not item.get_closest_marker("models"))
+
+
 @pytest.fixture(autouse=True)
 def own_settings(tmp_path, monkeypatch):
     """No test may read the developer's settings or touch their database."""

@@ -1,7 +1,6 @@
 """One process that holds every served model. Ray Serve starts it, watches it, and replaces it if it dies."""
 
 import asyncio
-import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -12,8 +11,7 @@ from ray.util import get_node_ip_address
 
 from clozebot.bot.backend.merging import Job, Outcome, batch_size, run_merged
 from clozebot.tools.errors import ModelError
-from clozebot.tools.mlm.files import fetch_model
-from clozebot.tools.mlm.rows import MAX_ROW_TOKENS, Task
+from clozebot.tools.mlm.rows import MAX_ROW_TOKENS
 from clozebot.tools.mlm.wire import Catalogue, ServedModel
 
 
@@ -29,7 +27,7 @@ class Replica:
         self._worker = ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(threads,))
         self._networks = {name: load_network(name, device) for name in models}
         self._catalogue = {
-            name: ServedModel(_tasks(name), network.vocabulary_size, max(network.batch_tokens, MAX_ROW_TOKENS))
+            name: ServedModel(network.tasks, network.vocabulary_size, max(network.batch_tokens, MAX_ROW_TOKENS))
             for name, network in self._networks.items()
         }
         largest = max(model.batch_tokens for model in self._catalogue.values())
@@ -51,12 +49,6 @@ class Replica:
         for name in list(self._suspects):
             await asyncio.wrap_future(self._worker.submit(self._networks[name].run, [self._catalogue[name].trial_row]))
             self._suspects.discard(name)
-
-
-def _tasks(name: str) -> frozenset[Task]:
-    config = json.loads((fetch_model(name) / "config.json").read_bytes())
-    is_classifier = "Classification" in "".join(config.get("architectures") or ())
-    return frozenset(("classify",) if is_classifier else ("predict", "attend", "embed"))
 
 
 def _listen_on_node_address() -> None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _HEARTBEAT_AGE_SECONDS = 60
 _PLATFORM_SECONDS = 20
-_MODELS_GB = 4.2
+_MODELS_GB = 5.4
 _WITHOUT_WEIGHTS_GB = 0.5
 
 
@@ -104,9 +104,7 @@ def _models(device: Device, *, download: bool) -> str:
     from clozebot.bot.cli.progress import progress_on_stderr
     from clozebot.tools.generate.models import load_models, missing_models
 
-    missing, gigabytes = missing_models(), _MODELS_GB
-    if isinstance(device, Backend):
-        missing, gigabytes = [name for name in missing if not _has_tokenizer(name)], _WITHOUT_WEIGHTS_GB
+    missing, gigabytes = missing_models(device), _WITHOUT_WEIGHTS_GB if isinstance(device, Backend) else _MODELS_GB
     if missing and not download:
         if shutil.disk_usage(Path.home()).free < gigabytes * 1e9:
             raise ClozebotError(f"The models need up to {gigabytes} GB, and the disk has less. Free some space.")
@@ -114,14 +112,6 @@ def _models(device: Device, *, download: bool) -> str:
     with progress_on_stderr() as progress:
         load_models(device, progress)
     return "the tokenizers and spaCy load" if isinstance(device, Backend) else "all are downloaded, and they load"
-
-
-def _has_tokenizer(name: str) -> bool:
-    from huggingface_hub import try_to_load_from_cache
-
-    from clozebot.tools.mlm.files import WITHOUT_WEIGHTS
-
-    return all(isinstance(try_to_load_from_cache(name, filename), str) for filename in WITHOUT_WEIGHTS)
 
 
 async def check_llm(llm: LLM | None) -> str:

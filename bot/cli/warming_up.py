@@ -54,7 +54,7 @@ def load_if_downloaded(device: Device) -> bool:
     with importing:
         from clozebot.tools.generate.models import load_models, missing_models
 
-    if missing_models():
+    if missing_models(device):
         return False
     load_models(device)
     return True

@@ -66,7 +66,7 @@ def test_a_batch_that_does_not_fit_is_split_and_a_row_that_does_not_is_refused(p
 class HeldNetwork:
     """Answers with each row's length, once it is let go."""
 
-    batch_tokens = vocabulary_size = 1000
+    batch_tokens, vocabulary_size, tasks = 1000, 1000, {"predict"}
 
     def __init__(self, failing_call=None):
         self.calls, self.may_finish, self.failing_call = [], threading.Event(), failing_call

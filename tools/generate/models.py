@@ -8,7 +8,7 @@ from lemminflect import getAllInflections
 from spacy.language import Language
 from wordfreq import zipf_frequency
 
-from clozebot.tools.devices import Device
+from clozebot.tools.devices import Backend, Device
 from clozebot.tools.generate import spacy_pipeline
 from clozebot.tools.generate.closed_sets import CLOSED_SETS
 from clozebot.tools.generate.lexicon import Kind, distractor_words, level
@@ -56,9 +56,10 @@ class Models:
         return list(filter(self.can_score, (_cased(word, site.kind) for word in group))) or [option]
 
 
-def missing_models() -> list[str]:
+def missing_models(device: Device = None) -> list[str]:
     """Those that `load_models` would have to download."""
-    missing = [name for name in (PROPOSER, CHECKER, ENTAILMENT) if not is_cached(name)]
+    is_local = not isinstance(device, Backend)
+    missing = [name for name in (PROPOSER, CHECKER, ENTAILMENT) if not is_cached(name, with_weights=is_local)]
     return missing if spacy_pipeline.is_present() else [*missing, spacy_pipeline.NAME]
 
 

@@ -12,8 +12,9 @@ WEIGHTS = "model.safetensors"
 _ALL = (*WITHOUT_WEIGHTS, WEIGHTS)
 
 
-def is_cached(name: str) -> bool:
-    return all(isinstance(try_to_load_from_cache(name, filename), str) for filename in _ALL)
+def is_cached(name: str, *, with_weights: bool) -> bool:
+    filenames = _ALL if with_weights else WITHOUT_WEIGHTS
+    return all(isinstance(try_to_load_from_cache(name, filename), str) for filename in filenames)
 
 
 def fetch_model(name: str, progress: Progress = silent, filenames: tuple[str, ...] = _ALL) -> Path:

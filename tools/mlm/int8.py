@@ -4,6 +4,7 @@ These models keep a few channels far larger than the rest, and one scale for a w
 each token has its own scale, and channels are first mixed by a rotation, which the weights undo.
 """
 
+import math
 from functools import cache
 from typing import cast
 
@@ -64,4 +65,4 @@ def _rotate(rows: torch.Tensor) -> torch.Tensor:
 def _hadamard(dtype: torch.dtype) -> torch.Tensor:
     """Orthogonal, and exact in any float type, as every entry is plus or minus an eighth."""
     signs = [[(-1) ** (row & column).bit_count() for column in range(_BLOCK)] for row in range(_BLOCK)]
-    return torch.tensor(signs, dtype=dtype) / _BLOCK**0.5
+    return torch.tensor(signs, dtype=dtype) / math.sqrt(_BLOCK)

@@ -70,7 +70,8 @@ def _own_tensors(module: torch.nn.Module) -> Tensors:
 
 def _is_shared(model: PreTrainedModel, module: torch.nn.Module, part: str) -> bool:
     """The output layer's weight is the embedding table, which comes before it."""
-    return part == "weight" and module is model.get_output_embeddings() and model.config.tie_word_embeddings
+    is_output_layer = module is model.get_output_embeddings()  # type: ignore[no-untyped-call]
+    return part == "weight" and is_output_layer and model.config.tie_word_embeddings
 
 
 @torch.no_grad()
@@ -99,7 +100,7 @@ def _build(kind: ModelKind, folder: Path, tensors: Tensors, integers: Tensors) -
             continue
         for part, empty in _own_tensors(module).items():
             is_shared = _is_shared(model, module, part)
-            tensor = model.get_input_embeddings().weight if is_shared else tensors[f"{name}.{part}"]
+            tensor = model.get_input_embeddings().get_parameter(part) if is_shared else tensors[f"{name}.{part}"]
             is_learnt = isinstance(empty, torch.nn.Parameter)
             setattr(module, part, torch.nn.Parameter(tensor, requires_grad=False) if is_learnt else tensor)
     return model

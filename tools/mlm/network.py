@@ -13,7 +13,7 @@ from transformers import PreTrainedModel
 from clozebot.tools.errors import ModelError
 from clozebot.tools.mlm.deberta import trim_position_tables
 from clozebot.tools.mlm.packing import PACKED_ATTENTION, Packing
-from clozebot.tools.mlm.rows import Row, Scores
+from clozebot.tools.mlm.rows import Row, Scores, Task
 from clozebot.tools.mlm.windows import batches
 
 # Small CPU batches stay in cache; a GPU wants large ones.
@@ -37,7 +37,9 @@ class LocalNetwork:
         self._first_position = getattr(self._encoder.embeddings, "padding_idx", -1) + 1
         self.batch_tokens = _CPU_BATCH_TOKENS if self._device.type == "cpu" else _GPU_BATCH_TOKENS
         self.vocabulary_size: int = model.config.vocab_size
-        if model.get_output_embeddings() is not None:  # type: ignore[no-untyped-call]
+        is_masked_lm = model.get_output_embeddings() is not None  # type: ignore[no-untyped-call]
+        self.tasks: frozenset[Task] = frozenset(("predict", "attend", "embed") if is_masked_lm else ("classify",))
+        if is_masked_lm:
             model.set_attn_implementation(PACKED_ATTENTION)
         trim_position_tables(model)
 
@@ -64,16 +66,16 @@ class LocalNetwork:
         half = len(rows) // 2
         return self._within_memory(rows[:half]) + self._within_memory(rows[half:])
 
-    def _predict(self, rows: list[Row]) -> Sequence[torch.Tensor]:
+    def _predict(self, rows: list[Row]) -> list[torch.Tensor]:
         hidden, starts = self._encode(rows)
         places = [start + position for start, row in zip(starts, rows, strict=True) for position in row.positions]
         log_probs = self._output_layer(hidden[places]).float().log_softmax(-1)
         choices = [ids for row in rows for ids in row.choices]
         wanted = np.concatenate([ids.astype(np.int64) + n * log_probs.shape[1] for n, ids in enumerate(choices)])
         scores = log_probs.take(torch.from_numpy(wanted).to(self._device))
-        return scores.split([sum(map(len, row.choices)) for row in rows])  # type: ignore[no-any-return,no-untyped-call]
+        return list(torch.split(scores, [sum(map(len, row.choices)) for row in rows]))
 
-    def _attend(self, rows: list[Row]) -> Sequence[torch.Tensor]:
+    def _attend(self, rows: list[Row]) -> list[torch.Tensor]:
         """Only the upper half of the layers counts, since the lower half mostly follows word order."""
         looks: list[torch.Tensor] = []
         self._encode(rows, looks=looks)
@@ -82,18 +84,18 @@ class LocalNetwork:
             upper[:, n, list(row.positions), : len(row.tokens)].float().mean(0).flatten() for n, row in enumerate(rows)
         ]
 
-    def _embed(self, rows: list[Row]) -> Sequence[torch.Tensor]:
+    def _embed(self, rows: list[Row]) -> list[torch.Tensor]:
         reached: list[torch.Tensor] = []
 
         def stop(_: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
-            reached.extend(inputs[0][0].split([len(row.tokens) for row in rows]))  # type: ignore[no-untyped-call]
+            reached.extend(torch.split(inputs[0][0], [len(row.tokens) for row in rows]))
             raise _DeepEnoughError
 
         with self._layers[len(self._layers) // 2].register_forward_pre_hook(stop), suppress(_DeepEnoughError):
             self._encode(rows)
         return [hidden[list(row.positions)].float().mean(0) for hidden, row in zip(reached, rows, strict=True)]
 
-    def _classify(self, rows: list[Row]) -> Sequence[torch.Tensor]:
+    def _classify(self, rows: list[Row]) -> list[torch.Tensor]:
         """Padded, as DeBERTa's attention cannot be replaced."""
         ids = pad_sequence([torch.tensor(row.tokens) for row in rows], batch_first=True, padding_value=-1)
         ids = ids.to(self._device)

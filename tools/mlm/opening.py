@@ -6,6 +6,7 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 from clozebot.tools.devices import Backend, Device
+from clozebot.tools.libraries import importing
 from clozebot.tools.mlm.entailment import EntailmentModel
 from clozebot.tools.mlm.files import WITHOUT_WEIGHTS, fetch_model, not_loaded
 from clozebot.tools.mlm.model import MaskedLM
@@ -34,7 +35,8 @@ def _open(name: str, device: Device, progress: Progress) -> tuple[Network, Token
         from clozebot.tools.mlm.remote import RemoteNetwork
 
         return RemoteNetwork(device, name), tokenizer, labels
-    from clozebot.tools.mlm.loading import load_network
+    with importing:
+        from clozebot.tools.mlm.loading import load_network
 
     return load_network(name, device, progress), tokenizer, labels
 

@@ -26,7 +26,7 @@ class Packing:
     def as_rows(self, packed: torch.Tensor) -> torch.Tensor:
         """From (1, head, token, channel) to (row, head, position, channel)."""
         tokens = packed[0].transpose(0, 1)
-        return (tokens[self._spread] if self._is_ragged else tokens).unflatten(0, self._shape).transpose(1, 2)
+        return torch.unflatten(tokens[self._spread] if self._is_ragged else tokens, 0, self._shape).transpose(1, 2)
 
     def as_tokens(self, rows: torch.Tensor) -> torch.Tensor:
         """From (row, head, position, channel) to (1, token, head, channel)."""

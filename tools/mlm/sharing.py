@@ -55,6 +55,7 @@ class Merging:
         self._network = network
         self._waiting: deque[tuple[Sequence[Row], Future[list[Scores]]]] = deque()
         self.batch_tokens, self.vocabulary_size = network.batch_tokens, network.vocabulary_size
+        self.tasks = network.tasks
 
     def run(self, rows: Sequence[Row]) -> list[Scores]:
         answer: Future[list[Scores]] = Future()

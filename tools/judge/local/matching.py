@@ -1,5 +1,7 @@
 """Where a test shows each option, or a word like it, to a student who only looks for words."""
 
+from collections.abc import Set
+
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Token
@@ -49,7 +51,7 @@ class VisibleWords:
         chosen = self._is_visible & self._is_content & within_sight & (self._inside(sentence) == inside)
         return np.asarray((self._vectors[chosen] @ vectors.T).max(0, initial=0))
 
-    def _find(self, roots: set[str], gap: Token) -> list[Token]:
+    def _find(self, roots: Set[str], gap: Token) -> list[Token]:
         places = {token.i for root in roots for token in self.passage.tokens_by_lemma.get(root, ())}
         near = (place for place in places if self._is_visible[place] and abs(place - gap.i) <= SIGHT_TOKENS)
         return [gap.doc[place] for place in sorted(near, key=lambda place: (abs(place - gap.i), place))]
