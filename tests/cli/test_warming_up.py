@@ -64,5 +64,5 @@ def test_nothing_is_downloaded_unasked(monkeypatch):
     loaded = []
     monkeypatch.setattr(models, "load_models", loaded.append)
     for missing in (["a model"], []):
-        monkeypatch.setattr(models, "missing_models", lambda device: missing)
+        monkeypatch.setattr(models, "missing_models", lambda device, missing=missing: missing)
         assert warming_up.load_if_downloaded("cpu") == (not missing) == bool(loaded)
