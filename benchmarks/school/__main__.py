@@ -7,7 +7,6 @@ report:  a teacher's report on a class of 200, in a store of a million answers
 
 import argparse
 import logging
-import signal
 import sys
 
 from benchmarks.school import PACES, measure_crashes, measure_load, measure_report
@@ -27,7 +26,6 @@ def main() -> int:
     parser.add_argument("--stand-in", action="store_true", help="keep a core busy, in place of a real generation")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that the bot is stopped too
     parts = [arguments.part] if arguments.part else _PARTS
     school = {"students": arguments.students, "has_models": not arguments.stand_in, "seed": arguments.seed}
 

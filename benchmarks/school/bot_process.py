@@ -9,6 +9,8 @@ from pathlib import Path
 from benchmarks.school.seats import ROOT, Discord, Slack
 
 _STAND_IN = "from benchmarks.school import stand_in; stand_in.install()\n"
+# Its input closes when the benchmark ends, however that happens.
+_NO_ORPHAN = "import os, threading as t; t.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start()\n"
 _SERVE = "from clozebot.bot.cli.main import main; raise SystemExit(main(['serve']))"
 _START_SECONDS = 120
 
@@ -17,7 +19,7 @@ class BotProcess:
     def __init__(self, folder: Path, discord: Discord, slack: Slack, *, has_models: bool) -> None:
         self.database, self._log = folder / "clozebot.sqlite3", folder / "serve.log"
         self._folder, self._platforms = folder, (discord, slack)
-        self._program = discord.fake.prelude + _STAND_IN * (not has_models) + _SERVE
+        self._program = discord.fake.prelude + _STAND_IN * (not has_models) + _NO_ORPHAN + _SERVE
         # Slack's SDK would send even loopback traffic to a proxy.
         foreign = re.compile(r"(CLOZEBOT_(?!DEVICE)|OPENAI_).*|.*_proxy", re.IGNORECASE)
         self._environment = {name: value for name, value in os.environ.items() if not foreign.fullmatch(name)} | {
@@ -52,6 +54,7 @@ class BotProcess:
                 *(sys.executable, "-c", self._program),
                 cwd=self._folder,  # where there is no .env with real tokens
                 env=self._environment,
+                stdin=asyncio.subprocess.PIPE,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,  # as a service is, so that Linux does not schedule it with the fakes

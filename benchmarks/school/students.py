@@ -15,6 +15,7 @@ from benchmarks.school.seats import Seat, Shown
 _QUESTION = re.compile(r"Which word fits gap \((\d+)\)")
 _FEEDBACK = re.compile(r"(Right:|Wrong: you chose) [A-E], (.+?)\..* right so far", re.DOTALL)
 _SCORE = re.compile(r"(\d+) of \d+ right ·")
+_OUT_OF_DATE = "out of date"
 _PATIENCE_SECONDS = 4
 _MOST_PRESSES = 200
 
@@ -52,15 +53,18 @@ class Student:
                 self.asked_again.append(gap)
             due = self._after(pace.question_seconds)
             letters = [label for label in screen.buttons if len(label) == 1]
-            wait, screen = await self._press(
-                screen, letters, await signal.given(due) if pace.is_in_step else due, lambda s: _FEEDBACK.search(s.text)
-            )
+            due = await signal.given(due) if pace.is_in_step else due
+            wait, screen = await self._press(screen, letters, due, self._is_verdict)
             self.waits.append(wait)
-            _, screen = await self._press(
-                screen, [*screen.buttons][:1], self._after(pace.feedback_seconds), self._is_next
-            )
+            # Only a bot that has lost an earlier answer calls the question out of date. Start then asks that one again.
+            screen = post if _OUT_OF_DATE in screen.text else screen
+            due = self._after(pace.feedback_seconds)
+            _, screen = await self._press(screen, [*screen.buttons][:1], due, self._is_next)
         self.score = int(_SCORE.findall(screen.text)[0])
         await asyncio.gather(*self._presses)
+
+    def _is_verdict(self, shown: Shown) -> object:
+        return _FEEDBACK.search(shown.text) or _OUT_OF_DATE in shown.text
 
     def _is_next(self, shown: Shown) -> object:
         return _QUESTION.search(shown.text) or _SCORE.search(shown.text)

@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 import discord_world
+import slack_world
 from clozebot.bot.cli.main import main
 from clozebot.bot.platforms import discord as discord_front
+from clozebot.bot.platforms import service
 from clozebot.bot.store import database
 from clozebot.bot.store.database import migrate, migrations
 from storage_faults import ask, is_sound, locked
@@ -60,6 +62,18 @@ async def test_a_server_that_adds_the_bot_again_during_a_lock_is_not_left_for_de
             await until(lambda: LOCKED in caplog.text)
             await asyncio.sleep(0.2)
         await until(lambda: not departures(database_path))
+
+
+async def test_a_bot_that_starts_during_a_lock_joins_slack_afterwards(database_path, generator, monkeypatch, caplog):
+    monkeypatch.setattr(service, "FIRST_RETRY_SECONDS", 0.05)
+    async with slack_world.open_world(database_path, generator, monkeypatch) as world:
+        await world.stop()
+        with locked(database_path):
+            starting = asyncio.create_task(world.start())
+            await until(lambda: LOCKED in caplog.text)
+        await starting
+        await until(lambda: world.slack.socket.connections)
+        assert "Question 1" in await world.person("ana").command("practice", "A2")
 
 
 def test_serve_backup_and_restore_name_the_lock_and_work_once_it_is_gone(database_path, capsys, monkeypatch):
