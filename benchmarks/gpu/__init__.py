@@ -1,0 +1,1 @@
+"""Model time on a GPU. `python -m benchmarks.gpu --help` says how to run it."""
