@@ -17,8 +17,6 @@ _NAME = "clozebot work"
 _NICENESS = 10
 # A press gives up the GIL dozens of times, and by default would wait 5 ms each time to get it back from the work.
 _SWITCH_SECONDS = 0.0002
-# By default an idle thread of torch's spins for milliseconds, on a core that its partner needs when presses come.
-_OPENMP_SPINS = 10_000
 _OLDEST_GENERATION = 2
 
 
@@ -49,8 +47,6 @@ def _lower_priority() -> None:
 @cache
 def _keep_pauses_short() -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
-    if "OMP_WAIT_POLICY" not in os.environ:
-        os.environ.setdefault("GOMP_SPINCOUNT", str(_OPENMP_SPINS))  # read when the work imports torch
     modules = 0
 
     def freeze_new_libraries(phase: str, collection: dict[str, int]) -> None:

@@ -38,3 +38,13 @@ async def test_work_gives_way_to_the_event_loop():
 def test_libraries_are_spared_by_full_collections_and_later_garbage_is_not():
     ended = subprocess.run([sys.executable, "-c", FREEZING], capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
+
+
+@pytest.mark.parametrize(
+    ("given", "spins"), [({}, "1000"), ({"GOMP_SPINCOUNT": "7"}, "7"), ({"OMP_WAIT_POLICY": "active"}, "None")]
+)
+def test_spinning_is_limited_before_torch_loads_unless_the_user_chose(given, spins):
+    script = "import os, sys, clozebot.tools; print('torch' in sys.modules, os.environ.get('GOMP_SPINCOUNT'))"
+    environment = {name: value for name, value in os.environ.items() if "OMP_" not in name} | given
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment)
+    assert ended.stdout.split() == ["False", spins], ended.stderr
