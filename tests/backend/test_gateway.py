@@ -28,7 +28,7 @@ TOKEN = "a-secret-of-enough-length"
 HEADERS = {"Authorization": f"Bearer {TOKEN}", wire.PROTOCOL_HEADER: wire.PROTOCOL}
 MASKED = wire.ServedModel(frozenset({"predict", "attend", "embed"}), vocabulary_size=50_000, batch_tokens=700)
 CLASSIFIER = wire.ServedModel(frozenset({"classify"}), vocabulary_size=100, batch_tokens=700)
-ROW = Row("embed", (31337, 7), (1,))
+ROW = Row("embed", (31337, 7), (1,), layer=3)
 
 
 def ids(*values):
@@ -36,7 +36,7 @@ def ids(*values):
 
 
 def echo(row):
-    return np.concatenate([[len(row.task)], row.tokens, row.positions, *row.choices]).astype(np.float32)
+    return np.concatenate([[len(row.task), row.layer or 0], row.tokens, row.positions, *row.choices]).astype(np.float32)
 
 
 class Echoes:

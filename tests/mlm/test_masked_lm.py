@@ -122,15 +122,16 @@ def test_a_remembering_copy_reads_again_only_the_window_that_changed(model, ours
     assert scores == [pytest.approx(fresh, abs=1e-4) for fresh in model.score(changed)[0]]
 
 
-def test_vectors_match_plain_passes_and_later_layers_do_not_run(model, plain, ours, tokenizer):
+@pytest.mark.parametrize(("layer", "depth"), [(0, 0), (1, 1), (None, 1)])
+def test_vectors_match_plain_passes_and_later_layers_do_not_run(model, plain, ours, tokenizer, layer, depth):
     text, options = "They were full.", ["sunless", "poor"]
     with torch.inference_mode():
         rows = [torch.tensor([tokenizer(text.replace("full", option)).input_ids]) for option in options]
-        wanted = [plain(row, output_hidden_states=True).hidden_states[1][0, 3:-2].mean(0) for row in rows]
+        wanted = [plain(row, output_hidden_states=True).hidden_states[depth][0, 3:-2].mean(0) for row in rows]
     ran = []
     last_layer = next(part for part in ours.modules() if isinstance(part, torch.nn.ModuleList))[-1]
     with last_layer.register_forward_hook(lambda *_: ran.append(True)):
-        [vectors] = model.vectors([Query(text, [Blank(span(text, "full"), options)])])
+        vectors = model.vectors(text, Blank(span(text, "full"), options), layer)
         assert vectors == pytest.approx(torch.stack(wanted).numpy(), abs=1e-3) and not ran
         model.score([Query(text, [Blank(span(text, "full"), ["poor"])])])
         assert ran
@@ -140,7 +141,7 @@ def test_a_vector_at_the_end_of_a_long_text_is_read_in_the_last_window(model, pl
     window = torch.tensor([[0, *tokenizer(PASSAGE).input_ids[-WINDOW + 1 :]]])
     with torch.inference_mode():
         wanted = plain(window, output_hidden_states=True).hidden_states[1][0, WINDOW - 3]
-    [[vector]] = model.vectors([Query(PASSAGE, [Blank(span(PASSAGE, "complained"), ["complained"])])])
+    [[vector]] = model.vectors_of_each([Query(PASSAGE, [Blank(span(PASSAGE, "complained"), ["complained"])])])
     assert vector == pytest.approx(wanted.numpy(), abs=1e-3)
 
 

@@ -31,6 +31,7 @@ def largest_difference(results, others):
 def test_mixed_tasks_in_one_call_give_what_each_gives_alone(plain):
     network = LocalNetwork(deepcopy(plain))
     rows = [row._replace(task=task) for row in ROWS for task in ("embed", "predict", "attend")]
+    rows += [row._replace(task="embed", layer=0) for row in ROWS]
     assert largest_difference(network.run(rows), [network.run([row])[0] for row in rows]) < 1e-4
 
 

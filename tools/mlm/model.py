@@ -138,11 +138,15 @@ class MaskedLM:
                 weights[number][last_characters[start + 1 :][: self._width]] = looks[1:-1]
         return weights
 
-    def vectors(self, queries: Sequence[Query]) -> list[Scores]:
-        """For queries of one blank: with each option put in it, the mean of its tokens' vectors in the middle layer.
+    def vectors(self, text: str, blank: Blank, layer: int | None = None) -> Scores:
+        """With each option in the blank, the mean of its tokens' vectors after `layer` layers, or else halfway up.
 
-        Each option takes half a pass of its own, so the texts should be short.
+        Each option takes a pass of its own up to there, so `text` should be short.
         """
+        return self.vectors_of_each([Query(text, [blank])], layer)[0]
+
+    def vectors_of_each(self, queries: Sequence[Query], layer: int | None = None) -> list[Scores]:
+        """As `vectors`, in shared batches, for queries of one blank."""
         rows = []
         for text, [blank] in queries:
             before = text[: blank.span.start]
@@ -152,7 +156,7 @@ class MaskedLM:
                 middle = self._encode(space + option)
                 start, row = self._window(left + middle + right, len(left))
                 places = range(len(left) - start, min(len(left) + len(middle) - start, len(row)))
-                rows.append(Row("embed", row, tuple(places)))
+                rows.append(Row("embed", row, tuple(places), layer=layer))
         vectors = iter(run_rows(self.network, rows))
         return [np.array([next(vectors) for _ in query.blanks[0].options]) for query in queries]
 

@@ -46,8 +46,8 @@ class LocalNetwork:
     @torch.inference_mode()
     def run(self, rows: Sequence[Row]) -> list[Scores]:
         results: dict[int, Scores] = {}
-        for task in dict.fromkeys(row.task for row in rows):
-            numbers = [n for n, row in enumerate(rows) if row.task == task]
+        for kind in dict.fromkeys((row.task, row.layer) for row in rows):
+            numbers = [n for n, row in enumerate(rows) if (row.task, row.layer) == kind]
             for batch in batches([len(rows[n].tokens) for n in numbers], self.batch_tokens):
                 chosen = [numbers[place] for place in batch]
                 results.update(zip(chosen, self._within_memory([rows[n] for n in chosen]), strict=True))
@@ -91,7 +91,8 @@ class LocalNetwork:
             reached.extend(torch.split(inputs[0][0], [len(row.tokens) for row in rows]))
             raise _DeepEnoughError
 
-        with self._layers[len(self._layers) // 2].register_forward_pre_hook(stop), suppress(_DeepEnoughError):
+        layer = len(self._layers) // 2 if rows[0].layer is None else rows[0].layer
+        with self._layers[layer].register_forward_pre_hook(stop), suppress(_DeepEnoughError):
             self._encode(rows)
         return [hidden[list(row.positions)].float().mean(0) for hidden, row in zip(reached, rows, strict=True)]
 

@@ -17,7 +17,7 @@ class Row(NamedTuple):
 
     predict: for each position in turn, ln P of each of its `choices`.
     attend: for each position in turn, how much it looks at each token.
-    embed: the mean of the positions' vectors, halfway up the layers.
+    embed: the mean of the positions' vectors after `layer` layers, or halfway up.
     classify: each label's logit. It takes no positions.
     """
 
@@ -25,6 +25,7 @@ class Row(NamedTuple):
     tokens: Tokens
     positions: tuple[int, ...] = ()
     choices: tuple[NDArray[np.int32], ...] = ()
+    layer: int | None = None
 
 
 class Network(Protocol):

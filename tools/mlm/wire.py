@@ -58,6 +58,7 @@ class _Row(Struct, array_like=True):
     positions: _Indexes
     choices: _Indexes
     """Places in `choice_sets`: many gaps share one long list of words."""
+    layer: int | None
 
 
 class _Request(Struct):
@@ -92,7 +93,7 @@ def encode_request(model: str, rows: Sequence[Row]) -> bytes:
     def choices(row: Row) -> tuple[int, ...]:
         return tuple(places.setdefault(np.asarray(ids, _ID).tobytes(), len(places)) for ids in row.choices)
 
-    packed = [_Row(row.task, row.tokens, row.positions, choices(row)) for row in rows]
+    packed = [_Row(row.task, row.tokens, row.positions, choices(row), row.layer) for row in rows]
     return msgpack.encode(_Request(model, list(places), packed), enc_hook=int)  # the hook is for NumPy's integers
 
 
@@ -112,7 +113,8 @@ def decode_request(body: bytes, find: Callable[[str], ServedModel]) -> tuple[str
     for number, row in enumerate(request.rows, 1):
         if fault := _fault(row, model, len(choice_sets)):
             raise InputError(f"Row {number} {fault}.")
-        rows.append(Row(row.task, row.tokens, row.positions, tuple(choice_sets[place] for place in row.choices)))
+        choices = tuple(choice_sets[place] for place in row.choices)
+        rows.append(Row(row.task, row.tokens, row.positions, choices, row.layer))
     for name, limit, sizes in zip(Size._fields, LIMITS, zip(*map(size_of, rows), strict=True), strict=False):
         if sum(sizes) > limit:
             raise InputError(f"A request may have at most {limit:,} {name}.")

@@ -53,7 +53,9 @@ class Reading:
         """The middle layer's vector of each option, read in the clause around the gap."""
         found = {option: self._vectors[position, option] for option in options if (position, option) in self._vectors}
         if new := [option for option in options if option not in found]:
-            [vectors] = self.model.vectors([excerpt(self.passage.text, position.clause, Blank(position.span, new))])
+            [vectors] = self.model.vectors_of_each(
+                [excerpt(self.passage.text, position.clause, Blank(position.span, new))]
+            )
             found.update(zip(new, vectors, strict=True))
         if len(self._vectors) > _MAX_KEPT_VECTORS:
             self._vectors.clear()

@@ -69,7 +69,7 @@ def read(
     ]
     progress("Comparing the options", 0)
     readings = []
-    for number, (item, vectors) in enumerate(zip(items, masked_lms[0].vectors(in_clauses), strict=True)):
+    for number, (item, vectors) in enumerate(zip(items, masked_lms[0].vectors_of_each(in_clauses), strict=True)):
         table = np.zeros((2, len(item.options)), np.float32)
         for place in item.distractor_places:
             table[:, place] = next(verdicts)
