@@ -14,7 +14,7 @@ from clozebot.tools.solve.masked_lm import chances
 KINDS = ("grammar", "short", "matching", "inference", "unsolvable")
 _NEED_A_PASSAGE = ("matching", "inference")
 # A missed second answer marks a student wrong, and a false alarm costs a glance, so the bar is low.
-FLAG_FROM = 0.18
+FLAG_FROM = 0.14
 LONG_FROM = 0.35
 
 _chance = partial(predict, __package__, "weights.json")
