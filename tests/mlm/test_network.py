@@ -64,6 +64,19 @@ def test_a_batch_that_does_not_fit_is_split_and_a_row_that_does_not_is_refused(p
         network.run(ROWS)
 
 
+@pytest.mark.parametrize("task", ["predict", "attend"])
+def test_recent_gaps_take_other_options_with_no_pass_until_newer_ones_push_them_out(plain, task):
+    model, passes = deepcopy(plain), []
+    rows = [row._replace(task=task, positions=(1, *row.positions), choices=CHOICES * 2) for row in ROWS[:3]]
+    again = [row._replace(positions=row.positions[1:], choices=(CHOICES[0] + 50,)) for row in rows[1:]]
+    wanted, network = LocalNetwork(model).run(again), LocalNetwork(model, kept_positions=6)
+    network.run(rows)
+    model.get_input_embeddings().register_forward_hook(lambda *_: passes.append(True))
+    assert largest_difference(network.run(again), wanted) < 1e-4 and not passes
+    network.run([ROWS[3]._replace(task=task, positions=tuple(range(6)), choices=CHOICES * 6)])
+    assert largest_difference(network.run(again), wanted) < 1e-4 and len(passes) == 2
+
+
 class HeldNetwork:
     """Answers with each row's length, once it is let go."""
 

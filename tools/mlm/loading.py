@@ -12,6 +12,9 @@ from clozebot.tools.mlm.network import LocalNetwork
 from clozebot.tools.mlm.sharing import Merging
 from clozebot.tools.progress import Progress, silent
 
+# Enough for the last dozen short tests, whose distractors a teacher is likely to change. On a GPU a pass is quick.
+_KEPT_POSITIONS = 4096
+
 
 def best_device() -> torch.device:
     if torch.cuda.is_available():
@@ -48,6 +51,6 @@ def load_network(name: str, device: str | None = None, progress: Progress = sile
             release_freed_memory()
         else:
             model = kind.from_pretrained(folder, dtype=best_dtype(target)).to(target)
-        return Merging(LocalNetwork(model.eval()))  # type: ignore[no-untyped-call]
+        return Merging(LocalNetwork(model.eval(), _KEPT_POSITIONS if target.type == "cpu" else 0))  # type: ignore[no-untyped-call]
     except Exception as error:  # damaged files and absent devices each raise a kind of their own
         raise not_loaded(name, folder, error) from error

@@ -1,6 +1,7 @@
 """Running rows through a model on this machine."""
 
-from collections.abc import Sequence
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any, cast
@@ -13,7 +14,7 @@ from transformers import PreTrainedModel
 from clozebot.tools.errors import ModelError
 from clozebot.tools.mlm.deberta import trim_position_tables
 from clozebot.tools.mlm.packing import PACKED_ATTENTION, Packing
-from clozebot.tools.mlm.rows import Row, Scores, Task
+from clozebot.tools.mlm.rows import Row, Scores, Task, Tokens
 from clozebot.tools.mlm.windows import batches
 
 # Small CPU batches stay in cache; a GPU wants large ones.
@@ -26,10 +27,14 @@ class _DeepEnoughError(Exception):
 
 
 class LocalNetwork:
-    """A RoBERTa- or ModernBERT-style masked LM, or a classifier. One thread at a time: see `sharing`."""
+    """A RoBERTa- or ModernBERT-style masked LM, or a classifier. One thread at a time: see `sharing`.
 
-    def __init__(self, model: PreTrainedModel) -> None:
-        self._model, self._device = model, model.device
+    What it read at the last `kept_positions` is kept, so that other options for those gaps need no pass.
+    """
+
+    def __init__(self, model: PreTrainedModel, kept_positions: int = 0) -> None:
+        self._model, self._device, self._kept_positions = model, model.device, kept_positions
+        self._kept: OrderedDict[tuple[Task, Tokens, int], torch.Tensor] = OrderedDict()
         self._encoder = cast(PreTrainedModel, model.base_model)
         self._output_layer = torch.nn.Sequential(*(part for part in model.children() if part is not self._encoder))
         self._layers = next(part for part in self._encoder.modules() if isinstance(part, torch.nn.ModuleList))
@@ -67,22 +72,38 @@ class LocalNetwork:
         return self._within_memory(rows[:half]) + self._within_memory(rows[half:])
 
     def _predict(self, rows: list[Row]) -> list[torch.Tensor]:
-        hidden, starts = self._encode(rows)
-        places = [start + position for start, row in zip(starts, rows, strict=True) for position in row.positions]
-        log_probs = self._output_layer(hidden[places]).float().log_softmax(-1)
+        log_probs = self._output_layer(self._at_positions(rows, self._last_vectors)).float().log_softmax(-1)
         choices = [ids for row in rows for ids in row.choices]
         wanted = np.concatenate([ids.astype(np.int64) + n * log_probs.shape[1] for n, ids in enumerate(choices)])
         scores = log_probs.take(torch.from_numpy(wanted).to(self._device))
         return list(torch.split(scores, [sum(map(len, row.choices)) for row in rows]))
 
     def _attend(self, rows: list[Row]) -> list[torch.Tensor]:
+        by_row = torch.split(self._at_positions(rows, self._looks), [len(row.positions) for row in rows])
+        return [looks[:, : len(row.tokens)].flatten() for looks, row in zip(by_row, rows, strict=True)]
+
+    def _at_positions(self, rows: list[Row], read: Callable[[list[Row]], torch.Tensor]) -> torch.Tensor:
+        """A line for each position of each row. A batch is recalled whole or run whole, so that it rounds as usual."""
+        if not self._kept_positions:
+            return read(rows)
+        keys = [(row.task, row.tokens, position) for row in rows for position in row.positions]
+        if all(key in self._kept for key in keys):
+            return pad_sequence([self._kept[key] for key in keys], batch_first=True)
+        self._kept.update(zip(keys, lines := read(rows), strict=True))
+        while len(self._kept) > self._kept_positions:
+            self._kept.popitem(last=False)
+        return lines
+
+    def _last_vectors(self, rows: list[Row]) -> torch.Tensor:
+        hidden, starts = self._encode(rows)
+        return hidden[[start + place for start, row in zip(starts, rows, strict=True) for place in row.positions]]
+
+    def _looks(self, rows: list[Row]) -> torch.Tensor:
         """Only the upper half of the layers counts, since the lower half mostly follows word order."""
         looks: list[torch.Tensor] = []
         self._encode(rows, looks=looks)
         upper = torch.stack(looks[len(looks) // 2 :])
-        return [
-            upper[:, n, list(row.positions), : len(row.tokens)].float().mean(0).flatten() for n, row in enumerate(rows)
-        ]
+        return torch.cat([upper[:, n, list(row.positions)].float().mean(0) for n, row in enumerate(rows)])
 
     def _embed(self, rows: list[Row]) -> list[torch.Tensor]:
         reached: list[torch.Tensor] = []

@@ -13,7 +13,7 @@ class Remembering:
         self._results: dict[Hashable, Scores] = {}
 
     def run(self, rows: Sequence[Row]) -> list[Scores]:
-        keys = [row._replace(choices=()) + tuple(ids.tobytes() for ids in row.choices) for row in rows]
+        keys: list[Hashable] = [(row._replace(choices=()), *(ids.tobytes() for ids in row.choices)) for row in rows]
         if new := {key: row for key, row in zip(keys, rows, strict=True) if key not in self._results}:
             self._results.update(zip(new, self._network.run(list(new.values())), strict=True))
         return [self._results[key] for key in keys]
