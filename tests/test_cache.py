@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from clozebot.tools import Passage, generate, generate_cloze, judge, judge_tests, solve, solve_tests
 from clozebot.tools.cache import CachedResult, results
-from clozebot.tools.cache.version import version_of
+from clozebot.tools.cache.version import code_version, version_of
 from clozebot.tools.cloze import Evidence
 from clozebot.tools.devices import Backend
 from clozebot.tools.judge.llm import judge_with_llm, poll
@@ -84,6 +84,13 @@ def test_whatever_could_change_a_test_misses_the_cache(runs, monkeypatch):
     monkeypatch.setattr(results, "code_version", lambda: "the next release")
     generate_cloze(PASSAGE, cache=CACHE)
     assert len(runs) == len(requests) + 1
+
+
+def test_the_version_ignores_folders_that_an_import_adds_to_the_path(tmp_path, monkeypatch):
+    before = code_version.__wrapped__()
+    (tmp_path / "vendored-1.dist-info").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    assert code_version.__wrapped__() == before
 
 
 def test_the_version_follows_code_weights_and_libraries_but_not_bytecode(tmp_path):

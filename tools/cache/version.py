@@ -1,7 +1,8 @@
 """Telling one installation from another, so that an upgrade never serves a stale result."""
 
 import hashlib
-import sys
+import os
+import site
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -13,7 +14,9 @@ from clozebot.tools.cache.files import digest
 @cache
 def code_version() -> str:
     """Of the installation as it was at the first call."""
-    return version_of([Path(__file__).parents[1], Path(prompts.__file__).parent], map(Path, sys.path))
+    # Not sys.path, to which Ray and setuptools add their own copies of libraries once they are imported.
+    folders = [*site.getsitepackages(), site.getusersitepackages(), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    return version_of([Path(__file__).parents[1], Path(prompts.__file__).parent], map(Path, filter(None, folders)))
 
 
 def version_of(packages: Iterable[Path], library_folders: Iterable[Path]) -> str:
