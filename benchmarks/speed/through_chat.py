@@ -82,7 +82,7 @@ class Chat(Interface):
         return (await self._store.tests.add(new_id(), _TEACHER, test)).id
 
     async def _test_on(self, screen: Screen) -> ClozeTest:
-        return found(await self._store.tests.get(_TEACHER, _id_after(("item", "swap"), screen))).test
+        return found(await self._store.tests.get(_TEACHER, _id_after(("export", "swap"), screen))).test
 
     async def _findings_on(self, screen: Screen) -> list[ClozeTest]:
         return found(await self._store.checks.get(_TEACHER, _id_after("import", screen))).result or []

@@ -218,7 +218,7 @@ async def test_a_replica_merges_what_waits_and_turns_unhealthy_only_if_its_model
     from clozebot.bot.backend import replica
 
     class Network:
-        vocabulary_size, batch_tokens, is_broken = 10, 600, False
+        tasks, vocabulary_size, batch_tokens, is_broken = frozenset({"classify"}), 10, 600, False
 
         def run(self, rows):
             if self.is_broken:

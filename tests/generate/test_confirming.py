@@ -23,13 +23,14 @@ class Judge:
         before, _, after = data["sentence"].partition(data["gap"])
         [best] = [letter for letter, word in data["options"].items() if before + word + after in demo_passage()]
         key = data["options"][best]
-        self.seen += [key] * (key not in self.seen)
+        # A word that recurs can be the key of several gaps, which this script could not tell apart.
+        self.seen += [key] * (key not in self.seen and demo_passage().count(key) == 1)
         if "passage" not in data:
-            return sentence_step(best, "sure" if self.seen.index(key) == 1 else "ambiguous")
-        if key == self.seen[0]:
+            return sentence_step(best, "sure" if key in self.seen[1:2] else "ambiguous")
+        if key in self.seen[:1]:
             self.rival = self.rival or next(word for word in data["options"].values() if word != key)
         return passage_step(
-            best, [n for n, word in data["options"].items() if key == self.seen[0] and word == self.rival]
+            best, [n for n, word in data["options"].items() if key in self.seen[:1] and word == self.rival]
         )
 
 
