@@ -83,7 +83,7 @@ def generate_cloze(
     `level`, the "exam" `mix` adds grammar and one-sentence items, and an `llm` checks each.
     The `cache` folder keeps the LLM's votes and, unless `votes_only`, the test, which then comes back with no model.
     The test is shorter, or even empty, where the passage has too few sound gaps. `seed` sets the order of the options.
-    The first call loads the models, on `device` or else on the best one at hand. Calls from several threads take turns.
+    The first call loads the models, on `device` or else on the best one at hand. Calls from several threads share them.
     Raises InputError before any model loads, or ModelError.
     """
     alpha, wishes = choose_alpha(method, alpha), parse_wishes(words, level, options, mix)
