@@ -37,6 +37,16 @@ def test_each_kind_of_item_is_told_apart_with_its_clue():
 
 
 @pytest.mark.models
+def test_a_rare_connective_with_the_meaning_of_the_key_is_a_second_answer():
+    text = "Tom studied hard for weeks. ___ he failed the exam. His parents could not believe it."
+    tests = [
+        ClozeTest(id="t", text=text, gaps=[Item(options=("But", rival, "Because"), answer=0)])
+        for rival in ("Yet", "Or")
+    ]
+    assert [test.gaps[0].also_right for test in judge_tests(tests)] == [(1,), ()]
+
+
+@pytest.mark.models
 def test_a_test_with_no_key_is_solved_first_and_stays_without_one():
     [test] = judge_tests(STORY)
     assert [item.answer for item in test.gaps] == [None] * 5

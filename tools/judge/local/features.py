@@ -6,6 +6,8 @@ from numpy.typing import ArrayLike
 from spacy.tokens import Token
 from wordfreq import zipf_frequency
 
+from clozebot.tools.cloze import Item
+from clozebot.tools.generate.closed_sets import CLOSED_SETS
 from clozebot.tools.generate.lexicon import FUNCTION_WORDS, lemmas, may_follow, relations
 from clozebot.tools.generate.spacy_pipeline import unit_vectors
 from clozebot.tools.judge.local.matching import CONTENT_POS, VisibleWords, main_word
@@ -20,10 +22,18 @@ def features(reading: Reading, words: VisibleWords, ngrams: NgramSolver) -> dict
     """A value for each distractor under each name."""
     item, gap = reading.item, words.token_at(reading.key)
     columns = _from_models(reading) | _from_ngrams(reading, words, ngrams) | _from_words(reading, gap)
-    columns |= _from_matching(reading, words, gap) | _from_parse(reading, words, gap)
+    columns |= _from_matching(reading, words, gap) | _from_parse(reading, words, gap) | _from_closed_sets(item)
     return {
         name: np.broadcast_to(np.asarray(column, float), len(item.options))[item.distractor_places].tolist()
         for name, column in columns.items()
+    }
+
+
+def vector_features(reading: Reading) -> dict[str, ArrayLike]:
+    """They show what sort of word each is. Some sorts, such as a detail or a link, are easily replaced."""
+    return {
+        "vector": reading.vectors[reading.item.distractor_places],
+        "key_vector": reading.vectors[reading.item.key_place],
     }
 
 
@@ -31,6 +41,7 @@ def _from_models(reading: Reading) -> Columns:
     key = reading.item.key_place
     in_passage, in_sentence = reading.in_passage.mean(0), reading.in_sentence.mean(0)
     margins, sentence_margin = reading.in_passage[:, [key]] - reading.in_passage, in_sentence[key] - in_sentence
+    directions = reading.vectors / np.linalg.norm(reading.vectors, axis=1, keepdims=True)
     return {
         "margin": np.clip(margins.mean(0), -5, 14),
         "least_margin": np.clip(margins.min(0), -5, 14),
@@ -45,7 +56,7 @@ def _from_models(reading: Reading) -> Columns:
         "key_chance_in_sentence": np.exp(min(in_sentence[key], 0)),
         "entailed": reading.entailment[0],
         "contradicted": reading.entailment[1],
-        "likeness_in_clause": reading.likeness,
+        "likeness_in_clause": directions @ directions[key],
     }
 
 
@@ -74,6 +85,21 @@ def _from_words(reading: Reading, gap: Token) -> Columns:
         "function_word": [option in FUNCTION_WORDS or gap.vocab[option].is_stop for option in options],
         "misfit": [not _takes_tag(option, gap) or not may_follow(article, option) for option in options],
     }
+
+
+def _from_closed_sets(item: Item) -> Columns:
+    """The models find *Yet* unlikely everywhere, so only a list shows that it can stand for *But*."""
+    found = [_closed_relation(item.key.lower(), option.lower()) for option in item.options]
+    return {f"{name}_meaning": [relation == name for relation in found] for name in ("same", "near", "other")}
+
+
+def _closed_relation(key: str, option: str) -> str | None:
+    shared = [closed for closed in CLOSED_SETS.values() if key in closed.groups and option in closed.groups]
+    if any(closed.meaning(option) == closed.meaning(key) for closed in shared):
+        return "same"
+    if any(closed.meaning(option) in closed.too_close(closed.meaning(key)) for closed in shared):
+        return "near"
+    return "other" if shared else None
 
 
 def _takes_tag(word: str, gap: Token) -> bool:

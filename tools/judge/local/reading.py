@@ -20,7 +20,7 @@ _CLAUSE_CHARACTERS = 90
 
 
 class Reading(NamedTuple):
-    """Each table has a column per option."""
+    """Each table of scores has a column per option."""
 
     item: Item
     key: Span
@@ -30,8 +30,8 @@ class Reading(NamedTuple):
     in_sentence: Scores
     entailment: Scores
     """The log-odds that the key's clause entails each option's, and that it contradicts it."""
-    likeness: Scores
-    """The cosine between each option and the key, as they stand in the clause."""
+    vectors: Scores
+    """A row for each option: the first masked LM's vector of it, as it stands in the clause."""
     attention: Scores
     """Where the gap looks, by character of the passage."""
 
@@ -73,8 +73,7 @@ def read(
         table = np.zeros((2, len(item.options)), np.float32)
         for place in item.distractor_places:
             table[:, place] = next(verdicts)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        scores = in_passage[number], in_sentence[number], table, vectors @ vectors[item.key_place]
+        scores = in_passage[number], in_sentence[number], table, vectors
         readings.append(Reading(item, keys[number], sentences[number], *scores, attention[number]))
     return readings
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from clozebot.tools.cloze import Category, Item, Judgement, Span
 from clozebot.tools.generate.clues import most_attended
+from clozebot.tools.judge.local.features import vector_features
 from clozebot.tools.judge.local.matching import VisibleWords
 from clozebot.tools.judge.local.reading import Reading
 from clozebot.tools.logistic import predict
@@ -18,6 +19,7 @@ FLAG_FROM = 0.14
 LONG_FROM = 0.35
 
 _chance = partial(predict, __package__, "weights.json")
+_risks = partial(predict, __package__, "second-answers.json", "also_right")
 
 
 def item_features(by_distractor: dict[str, list[float]]) -> dict[str, float]:
@@ -30,7 +32,7 @@ def item_features(by_distractor: dict[str, list[float]]) -> dict[str, float]:
 def judged_item(reading: Reading, words: VisibleWords, by_distractor: dict[str, list[float]]) -> Item:
     item, whole = reading.item, item_features(by_distractor)
     is_the_key = [item.options[place].casefold() == item.key.casefold() for place in item.distractor_places]
-    risks = np.maximum(_chance("also_right", by_distractor), is_the_key)
+    risks = np.maximum(_risks({**by_distractor, **vector_features(reading)}), is_the_key)
     if item.disputed and item.evidence:
         risks = np.maximum(risks, np.array(item.evidence.scores)[item.distractor_places])
     unsound = float(1 - np.prod(1 - risks))
