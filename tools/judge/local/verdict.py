@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clozebot.tools.cloze import Category, Item, Judgement, Span
 from clozebot.tools.generate.clues import most_attended
@@ -15,11 +16,11 @@ from clozebot.tools.solve.masked_lm import chances
 KINDS = ("grammar", "short", "matching", "inference", "unsolvable")
 _NEED_A_PASSAGE = ("matching", "inference")
 # A missed second answer marks a student wrong, and a false alarm costs a glance, so the bar is low.
-FLAG_FROM = 0.14
+FLAG_FROM = 0.2
 LONG_FROM = 0.35
 
 _chance = partial(predict, __package__, "weights.json")
-_risks = partial(predict, __package__, "second-answers.json", "also_right")
+_chance_with_vectors = partial(predict, __package__, "second-answers.json")
 
 
 def item_features(by_distractor: dict[str, list[float]]) -> dict[str, float]:
@@ -32,7 +33,7 @@ def item_features(by_distractor: dict[str, list[float]]) -> dict[str, float]:
 def judged_item(reading: Reading, words: VisibleWords, by_distractor: dict[str, list[float]]) -> Item:
     item, whole = reading.item, item_features(by_distractor)
     is_the_key = [item.options[place].casefold() == item.key.casefold() for place in item.distractor_places]
-    risks = np.maximum(_risks({**by_distractor, **vector_features(reading)}), is_the_key)
+    risks = np.maximum(_risks(reading, by_distractor), is_the_key)
     if item.disputed and item.evidence:
         risks = np.maximum(risks, np.array(item.evidence.scores)[item.distractor_places])
     unsound = float(1 - np.prod(1 - risks))
@@ -58,6 +59,12 @@ def judged_item(reading: Reading, words: VisibleWords, by_distractor: dict[str, 
         "confidence": None,
     }
     return item.model_copy(update={**verdict, "clue": clue, "second_clue": "".join(second)})
+
+
+def _risks(reading: Reading, by_distractor: dict[str, list[float]]) -> NDArray[np.float64]:
+    """Each distractor's chance of being right. The models learnt from unlike items, so they err in unlike ways."""
+    with_vectors = _chance_with_vectors("also_right", {**by_distractor, **vector_features(reading)})
+    return (_chance("also_right", by_distractor) + with_vectors) / 2
 
 
 def _clues(kind: str, reading: Reading, words: VisibleWords) -> list[Span]:
