@@ -37,7 +37,7 @@ async def reply_to(words: str, memory: Sequence[Exchange], turn: Turn) -> str:
             state = await agent.ainvoke({"messages": messages}, context=turn)
     except Halt:
         return ""
-    except (ModelCallLimitExceededError, ToolCallLimitExceededError):
+    except ModelCallLimitExceededError, ToolCallLimitExceededError:
         raise LLMError("That took too many steps, so I stopped.") from None
     lines = str(state["messages"][-1].text).strip().splitlines()
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)

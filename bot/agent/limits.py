@@ -39,14 +39,19 @@ class Limits(AgentMiddleware[AgentState[Any], Turn]):
         return await _call(request, handler)
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: CallTool) -> ToolMessage | Command[Any]:
-        turn = cast(Turn, request.runtime.context)
-        # A model asks for "make it, and post it" in one step, and LangChain would run both at once.
-        async with turn.one_tool_at_a_time:
+        """A model asks for "make it, and post it" in one step, and LangChain starts both at once, in any order."""
+        turn, call_id = cast(Turn, request.runtime.context), request.tool_call["id"]
+        async with turn.call_finished:
+            await turn.call_finished.wait_for(lambda: turn.calls_due[0] == call_id)
             try:
-                return await handler(request)
+                result = await handler(request)
             except ClozebotError as error:
                 turn.refusal = str(error)
-                return ToolMessage(f"Refused: {error}", tool_call_id=request.tool_call["id"], status="error")
+                result = ToolMessage(f"Refused: {error}", tool_call_id=call_id, status="error")
+            # A halt skips this, so the later calls wait until LangChain cancels them.
+            del turn.calls_due[0]
+            turn.call_finished.notify_all()
+        return result
 
 
 async def _call(request: ModelRequest[Turn], handler: CallModel) -> ModelResponse[Any]:
@@ -70,6 +75,7 @@ async def _call(request: ModelRequest[Turn], handler: CallModel) -> ModelRespons
             usage = message.usage_metadata
             llm.meter.add(usage and usage["total_tokens"], sum(len(each.text) for each in sent))
             _check_finished(message)
+            turn.calls_due = [call["id"] for call in message.tool_calls]
     return response
 
 

@@ -36,7 +36,9 @@ class Turn:
     """Of every screen, since only the last one is shown."""
     screens: int = 0
     model_seconds: float = 0
-    one_tool_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
+    calls_due: list[str | None] = field(default_factory=list)
+    """The ids of the tool calls that have yet to finish, in the model's order."""
+    call_finished: asyncio.Condition = field(default_factory=asyncio.Condition)
 
     async def press(self, verb: str, *arguments: str | int) -> str:
         return await self.do(Press(button("", verb, *arguments).action))

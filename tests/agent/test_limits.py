@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from clozebot.bot.agent.limits import MAX_MODEL_CALLS, MAX_REQUEST_TOKENS
+from clozebot.bot.agent.limits import MAX_MODEL_CALLS, MAX_REQUEST_TOKENS, Limits
 from clozebot.bot.classroom.people import Member
 from clozebot.bot.classroom.tokens import Tokens
 from clozebot.bot.conversation.budget import Budget
@@ -81,6 +81,33 @@ async def test_a_failed_job_is_not_started_again_by_the_model(model, generator, 
     model.script = lambda _: call("generate_cloze")
     assert "No disk space." in await tess.say(MAKE)
     assert generator.calls == len(model.requests) == 1
+
+
+@pytest.fixture
+def making_starts_late(monkeypatch):
+    """LangChain starts a step's calls together, so any of them can be the first to arrive."""
+    on_time = Limits.awrap_tool_call
+
+    async def late(self, request, handler):
+        await asyncio.sleep(0.1 * (request.tool_call["name"] == "generate_cloze"))
+        return await on_time(self, request, handler)
+
+    monkeypatch.setattr(Limits, "awrap_tool_call", late)
+
+
+async def test_the_calls_of_one_step_run_in_the_order_given(model, tess, making_starts_late):
+    model.queue(Reply(calls=[("generate_cloze", {}), ("no_such_tool", {}), ("post_test", {})]), "Done.")
+    await tess.say(MAKE)
+    await tess.press("Post to this channel")
+    assert len(tess.posts) == 1 and "Refused" not in str(model.requests[-1].messages)
+
+
+async def test_a_failed_job_stops_the_calls_after_it(model, generator, tess, making_starts_late):
+    generator.error = ModelError("No disk space.")
+    model.queue(Reply(calls=[("generate_cloze", {}), ("show_help", {}), ("generate_cloze", {})]))
+    assert "No disk space." in await tess.say(MAKE)
+    await asyncio.sleep(0.2)
+    assert generator.calls == 1
 
 
 async def test_when_the_llm_judge_fails_the_local_one_is_a_press_away(generator, tess):
