@@ -2,7 +2,7 @@
 # GPU:  docker build -t clozebot:gpu --build-arg VARIANT=gpu .
 ARG VARIANT=cpu
 
-FROM python:3.11-slim AS base
+FROM python:3.14-slim AS base
 ENV PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONUNBUFFERED=1
 COPY constraints.txt /build/
 
@@ -21,9 +21,13 @@ COPY pyproject.toml README.md LICENSE /build/
 COPY bot /build/bot
 COPY tools /build/tools
 COPY prompts /build/prompts
-# hadolint ignore=DL3013
-RUN pip install --no-cache-dir --constraint /build/constraints.txt /build \
-    && rm -r /build \
+# pocketsphinx has no wheel for this Python, so it is compiled.
+# hadolint ignore=DL3008,DL3013
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends build-essential \
+    && pip install --no-cache-dir --constraint /build/constraints.txt /build \
+    && apt-get purge --yes --auto-remove build-essential \
+    && rm -r /build /var/lib/apt/lists/* \
     && useradd --uid 10001 --home-dir /data --create-home clozebot
 
 # The home folder is on the volume, so the models are downloaded once.

@@ -38,7 +38,8 @@ def draw_confusion(counts: Counter[tuple[str, str]], types: list[str], judge: st
     axes = figure.subplots()
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for (row, column), count in np.ndenumerate(table):
-        axes.text(column, row, count, ha="center", va="center", color="white" if shares[row, column] > 0.5 else "black")
+        color = "white" if shares[row, column] > 0.5 else "black"
+        axes.text(column, row, str(count), ha="center", va="center", color=color)
     axes.set_xticks(range(len(types)), types)
     axes.set_yticks(range(len(types)), types)
     axes.set(xlabel=f"By {judge}", ylabel="By blind reading (model-labelled)", title=f"{table.sum()} items")

@@ -11,5 +11,5 @@ def local_zone() -> ZoneInfo:
     """UTC where the machine's zone has no name, since a due time is stored and shown with that name."""
     try:
         return ZoneInfo(get_localzone_name() or "UTC")
-    except (LookupError, ValueError, OSError):
+    except LookupError, ValueError, OSError:
         return ZoneInfo("UTC")

@@ -9,9 +9,6 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _NAME = "clozebot work"
 _NICENESS = 10
@@ -20,7 +17,7 @@ _SWITCH_SECONDS = 0.0002
 _OLDEST_GENERATION = 2
 
 
-def in_daemon_thread(work: Callable[[], T]) -> asyncio.Future[T]:
+def in_daemon_thread[T](work: Callable[[], T]) -> asyncio.Future[T]:
     """Like `asyncio.to_thread`, whose threads Python waits for even in the middle of a download or a read."""
     _keep_pauses_short()
     outcome: Future[T] = Future()

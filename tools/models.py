@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar, cast
+from typing import cast
 
 from clozebot.tools.devices import Device
 from clozebot.tools.mlm import EntailmentModel, MaskedLM, load_entailment_model, load_masked_lm
@@ -14,7 +14,6 @@ PROPOSER = "FacebookAI/roberta-large"
 CHECKER = "answerdotai/ModernBERT-large"
 ENTAILMENT = "cross-encoder/nli-deberta-v3-base"
 
-T = TypeVar("T")
 
 _loaded: dict[tuple[str, Device], object] = {}
 
@@ -32,7 +31,7 @@ def entailment_model(device: Device = None, progress: Progress = silent) -> Enta
     return once(ENTAILMENT, device, partial(load_entailment_model, ENTAILMENT, device, progress))
 
 
-def once(name: str, device: Device, load: Callable[[], T]) -> T:
+def once[T](name: str, device: Device, load: Callable[[], T]) -> T:
     """What `load` gave the first time that this name was wanted on this device."""
     with in_use:
         if (name, device) not in _loaded:

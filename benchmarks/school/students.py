@@ -46,7 +46,7 @@ class Student:
         self._answered = 0
         seat.watch = self._see
 
-    async def take(self, post: Shown, pace: Pace, signal: "Signal") -> None:
+    async def take(self, post: Shown, pace: Pace, signal: Signal) -> None:
         _, screen = await self._press(post, ["Start"], self._after(pace.question_seconds), self._is_next)
         while question := _QUESTION.search(screen.text):
             if (gap := int(question[1]) - 1) < self._answered:

@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import AsyncExitStack
 from multiprocessing import get_context
 from statistics import median
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from benchmarks.speed.features import AFTER_GENERATING, FEATURES, Feature, Runs
 from benchmarks.speed.inputs import Sample, Workload
@@ -23,7 +23,6 @@ from benchmarks.speed.markdown import duration
 if TYPE_CHECKING:
     from benchmarks.speed.plain_pass import PlainPass
 
-T = TypeVar("T")
 
 # By name, so that no process holds another interface's libraries. Python is first: its warm-up does first-run work.
 INTERFACES = {
@@ -52,7 +51,7 @@ class Failure:
     """In place of a measurement. Its cause has gone to standard error."""
 
 
-def in_new_process(work: Callable[[], T]) -> T | Failure:
+def in_new_process[T](work: Callable[[], T]) -> T | Failure:
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, get_context("spawn"), _move_into, (folder,)) as pool,

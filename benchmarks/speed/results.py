@@ -4,15 +4,12 @@ import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
 
 from benchmarks import school
 from benchmarks.speed.features import FEATURES
 from benchmarks.speed.inputs import SIZES, Workload
 from benchmarks.speed.measuring import INTERFACES, Failure, Timing, in_new_process, time_features
 from benchmarks.speed.through_commands import Commands
-
-T = TypeVar("T")
 
 SCHOOL_PARTS = ("report", "load", "crashes")
 """They go through chat."""
@@ -73,6 +70,6 @@ def _usual_load(students: int) -> school.LoadFigures:
     return school.measure_load(["usual"], students=students)["usual"]
 
 
-def _announced(label: str, work: Callable[[], T]) -> T | Failure:
+def _announced[T](label: str, work: Callable[[], T]) -> T | Failure:
     print(f"Timing {label}…", file=sys.stderr)
     return in_new_process(work)

@@ -34,7 +34,7 @@ _QUIET = {"log_level": "WARNING", "enable_access_log": False}
 
 
 @contextmanager
-def deployed(name: str, models: Sequence[str], placement: Placement, *, is_shared: bool) -> Iterator["Deployment"]:
+def deployed(name: str, models: Sequence[str], placement: Placement, *, is_shared: bool) -> Iterator[Deployment]:
     """Entered while the models still load. A shared cluster is left as it was found; our own just goes down."""
     replicas = serve.deployment(
         Replica,

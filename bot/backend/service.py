@@ -35,7 +35,7 @@ def serve_models(
     log.info("Stopped")
 
 
-async def _serve(listener: socket.socket, token: str, deployment: "Deployment") -> None:
+async def _serve(listener: socket.socket, token: str, deployment: Deployment) -> None:
     if task := asyncio.current_task():
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     async with open_gateway(listener, deployment, token):

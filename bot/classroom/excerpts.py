@@ -1,18 +1,15 @@
 """Which part of a passage to show when all of it will not fit."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from clozebot.tools.cloze import ClozeTest, Span
 from clozebot.tools.formats.sentences import split_sentences
-
-T = TypeVar("T")
 
 # A gap is shown as "(12) _____", which can be this much longer than its key.
 _GAP_ALLOWANCE = 10
 
 
-def paginate(things: Iterable[T], size: Callable[[T], int], budget: int) -> list[list[T]]:
+def paginate[T](things: Iterable[T], size: Callable[[T], int], budget: int) -> list[list[T]]:
     pages: list[list[T]] = [[]]
     used = 0
     for thing in things:

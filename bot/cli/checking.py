@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _BATCH_CHARACTERS = 8_000
 
 
-def print_checked(arguments: Namespace, check: "Checker") -> None:
+def print_checked(arguments: Namespace, check: Checker) -> None:
     if arguments.file == "-":
         tests = parse_test_file(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "")
     else:

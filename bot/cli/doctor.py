@@ -128,7 +128,7 @@ async def check_llm(llm: LLM | None) -> str:
     return f"{llm.model} at {llm.host} answers"
 
 
-def _platform(front: "Front") -> str:
+def _platform(front: Front) -> str:
     try:
         return asyncio.run(asyncio.wait_for(front.check(), _PLATFORM_SECONDS))
     except ClozebotError:

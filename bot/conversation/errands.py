@@ -1,15 +1,12 @@
 """Short jobs for the models, which leave nothing to finish if they are stopped."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from clozebot.bot.classroom.people import Member
 from clozebot.bot.conversation.jobs import JobQueue, Kind
 from clozebot.bot.conversation.requests import Request
 from clozebot.bot.conversation.screens import MENU, Screen, block, button, heading
 from clozebot.tools.progress import Progress
-
-T = TypeVar("T")
 
 
 class Errands:
@@ -19,7 +16,7 @@ class Errands:
     def is_running(self, member: Member, subject: str) -> bool:
         return self._jobs.has(_job_id(member, subject))
 
-    async def run(
+    async def run[T](
         self, request: Request, subject: str, title: str, work: Callable[[Progress], T], kind: Kind = Kind.EDIT
     ) -> T:
         """`subject` is the id of what it works on. Raises Cancelled, Busy, or whatever `work` raises."""

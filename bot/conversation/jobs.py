@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from clozebot.bot.classroom.people import Member
 from clozebot.bot.threads import in_daemon_thread
@@ -15,8 +15,6 @@ from clozebot.tools.errors import ClozebotError
 from clozebot.tools.formats.plain_text import plural
 from clozebot.tools.judge.llm import ASKING_STAGE
 from clozebot.tools.progress import Progress
-
-T = TypeVar("T")
 
 LLM_JOBS = 4
 _QUICK_JOBS = 2
@@ -148,7 +146,7 @@ class JobQueue:
         try:
             yield job
             outcome = Outcome.DONE
-        except (Cancelled, asyncio.CancelledError):
+        except Cancelled, asyncio.CancelledError:
             outcome = Outcome.CANCELLED
             raise
         finally:
@@ -157,7 +155,9 @@ class JobQueue:
             self._give_turns()
             self._on_end(job.ending(outcome))
 
-    async def run(self, job: Job, work: Callable[[Progress], T], on_status: Callable[[Status], Awaitable[None]]) -> T:
+    async def run[T](
+        self, job: Job, work: Callable[[Progress], T], on_status: Callable[[Status], Awaitable[None]]
+    ) -> T:
         """Wait for the job's turn, then for its result. Raises Cancelled, or whatever `work` raises."""
         loop = asyncio.get_running_loop()
 

@@ -1,10 +1,6 @@
 """Refusals that several commands share."""
 
-from typing import TypeVar
-
 from clozebot.tools.errors import InputError
-
-T = TypeVar("T")
 
 
 def not_yours() -> InputError:
@@ -12,7 +8,7 @@ def not_yours() -> InputError:
     return InputError("That button is not yours, or it is out of date.")
 
 
-def found(thing: T | None) -> T:
+def found[T](thing: T | None) -> T:
     if thing is None:
         raise not_yours()
     return thing

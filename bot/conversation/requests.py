@@ -21,12 +21,12 @@ class Upload(NamedTuple):
         check_file_size(self.size_bytes)
         return await self.read()
 
-    async def kept(self) -> "Upload":
+    async def kept(self) -> Upload:
         """The same file, fetched now, for more than one reader."""
         return self.holding(self.name, await self.fetch())
 
     @classmethod
-    def holding(cls, name: str, data: bytes) -> "Upload":
+    def holding(cls, name: str, data: bytes) -> Upload:
         async def read() -> bytes:
             return data
 

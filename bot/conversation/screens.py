@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from clozebot.bot.classroom.excerpts import paginate
-
-T = TypeVar("T")
 
 MAX_CHARACTERS = 2_900
 """No screen's text is longer. Every platform can show this much in one message, even with every character escaped."""
@@ -171,7 +169,7 @@ def page_of(sections: Sequence[Sequence[Block]], page: int, characters: int) -> 
     return [block for section in shown for block in section], page, pages
 
 
-def page_among(
+def page_among[T](
     things: Iterable[T], page: int, room: int, size: Callable[[T], int] = lambda _: 1
 ) -> tuple[list[T], int, int]:
     """A page's things, its number, which is the last if `page` is past it, and how many pages there are."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import ParamSpec, Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 from clozebot.bot.classroom.tokens import DAILY_LIMITS, Tokens
 from clozebot.bot.settings import Settings
@@ -26,9 +26,6 @@ from clozebot.tools import (
 from clozebot.tools.cache import code_version, digest
 from clozebot.tools.export import ExportedFile, export_tests
 from clozebot.tools.libraries import import_alone
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Generator(Protocol):
@@ -111,7 +108,7 @@ class Toolbox:
         )
 
 
-def _after_importing(module: str, tool: Callable[P, T]) -> Callable[P, T]:
+def _after_importing[**P, T](module: str, tool: Callable[P, T]) -> Callable[P, T]:
     """For a tool that imports that module when it is called, perhaps while another thread imports a model's."""
 
     def call(*arguments: P.args, **options: P.kwargs) -> T:

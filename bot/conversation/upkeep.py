@@ -31,7 +31,7 @@ class Upkeep:
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 await self.workspaces("")  # any small query would do
-        except (ClozebotError, TimeoutError):
+        except ClozebotError, TimeoutError:
             return False
         return True
 

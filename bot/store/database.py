@@ -141,7 +141,8 @@ def migrations() -> list[str]:
 
 def connect(path: Path, mode: Literal["ro", "rw"] = "rw") -> sqlite3.Connection:
     """To a file that exists."""
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", _LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
+    address = f"{path.resolve().as_uri()}?mode={mode}"
+    return sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
 
 
 def migrate(path: Path, scripts: list[str]) -> None:

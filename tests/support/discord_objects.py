@@ -63,7 +63,7 @@ class Channel:
     """A server's channel, a thread under `parent`, or the bot's direct messages with `recipient`."""
 
     server: Server | None = None
-    parent: "Channel | None" = None
+    parent: Channel | None = None
     recipient: Account | None = None
     bot_permissions: int = EVERYDAY
     id: str = field(default_factory=snowflake)
@@ -88,7 +88,7 @@ class Message:
     components: list = field(default_factory=list)
     attachments: list = field(default_factory=list)
     type: int = 0
-    forwarded: "Message | None" = None
+    forwarded: Message | None = None
     only_for: Account | None = None
     is_loading: bool = False
     is_dismissed: bool = False

@@ -15,7 +15,7 @@ _ACK_LAG_SECONDS = 0.05
 class Message:
     channel: str
     ts: str
-    reader: "User | None"
+    reader: User | None
     """None if the whole channel can read it."""
     is_ephemeral: bool = False
     thread: str | None = None
@@ -25,7 +25,7 @@ class Message:
 @dataclass(eq=False)
 class View:
     id: str
-    reader: "User"
+    reader: User
     content: dict = field(default_factory=dict)
     typed: dict = field(default_factory=dict)
     """By block id and action id. A client keeps these for as long as the view is open."""

@@ -6,13 +6,10 @@ import logging
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 def digest(*parts: object) -> str:
@@ -20,7 +17,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()
 
 
-class CacheFile(Generic[T]):
+class CacheFile[T]:
     """With no folder, nothing is kept."""
 
     def __init__(self, folder: Path | None, key: str, form: TypeAdapter[T]) -> None:
@@ -31,7 +28,7 @@ class CacheFile(Generic[T]):
         """None if the file is missing or damaged."""
         try:
             return self._form.validate_json(self.path.read_bytes()) if self.path else None
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return None
 
     def save(self, value: T) -> None:

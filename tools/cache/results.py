@@ -5,14 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from clozebot.tools.cache.files import CacheFile, digest
 from clozebot.tools.cache.version import code_version
-
-T = TypeVar("T")
 
 FOLDER = "results"
 KEPT_SECONDS = 30 * 86_400
@@ -23,7 +20,7 @@ _OUR_NAMES = re.compile(r"[0-9a-f]{64}\.json|tmp\w{8}\.part")
 _SEALED = TypeAdapter(tuple[str, str])
 
 
-class CachedResult(Generic[T]):
+class CachedResult[T]:
     """`identity` is whatever changes the result, apart from the code. With no `cache` folder, nothing is kept."""
 
     def __init__(self, cache: Path | None, form: TypeAdapter[T], *identity: object) -> None:

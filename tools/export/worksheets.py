@@ -31,7 +31,7 @@ def printouts(tests: Sequence[ClozeTest], seed: int) -> tuple[Printout, Printout
     title = common_title(tests)
     first, second = exercises(tests), exercises(version_b(tests, seed))
     titles = _distinct_titles(first)
-    types = list(map(_type_for, first, titles))
+    types = list(map(_type_for, first, titles, strict=True))
 
     def worksheet(version: str, own: list[list[ClozeTest]]) -> Printout:
         sheets = [list(_sheet(*sheet, version)) for sheet in zip(own, titles, types, strict=True)]

@@ -68,7 +68,8 @@ def findings_as_text(tests: Sequence[ClozeTest], among: Sequence[ClozeTest] = ()
         lines = [found.sentence, *(f"! {doubt}" for doubt in found.doubts), *(f"Clue: {c}" for c in found.clues)]
         widths = [max(map(len, column)) for column in zip(*found.table, strict=True)]
         rows = [
-            "  ".join([words.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for words, *cells in found.table
+            "  ".join([words.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)])
+            for words, *cells in found.table
         ]
         sections.append("\n    ".join([f"({found.label}) {found.headline}", *lines, *found.details, *rows]))
     return "\n\n".join(sections)

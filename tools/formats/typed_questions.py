@@ -89,7 +89,7 @@ def _question_numbers(sheet: Sheet, part: Block) -> list[re.Match[str]]:
         if int(number["number"]) == expected or (opens_line and not is_skipped):
             numbers.append(number)
     starts = [number.start() for number in numbers]
-    holding = sum(map(_opens_question, numbers, [*starts[1:], part.end]))
+    holding = sum(map(_opens_question, numbers, [*starts[1:], part.end], strict=False))
     return numbers if holding and 2 * len(numbers) > len(part.rows) and 3 * holding >= len(numbers) else []
 
 

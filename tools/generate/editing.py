@@ -124,7 +124,7 @@ def _typed_option(word: str, item: Item) -> str:
 
 def _method(
     test: ClozeTest, wishes: Wishes, open_gaps: Sequence[Span], device: Device, progress: Progress
-) -> "LongMethod":
+) -> LongMethod:
     from clozebot.tools.generate.long_method import LongMethod
     from clozebot.tools.generate.models import load_models
     from clozebot.tools.generate.parsing import parse

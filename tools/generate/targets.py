@@ -22,7 +22,7 @@ def occurrences(target: str, passage: ParsedPassage) -> Iterator[list[Token]]:
         if not _is_form_of(first, parts[0]):
             continue
         following = list(doc[first.i + 1 : first.i + len(parts)])
-        if len(following) == len(parts) - 1 and all(map(_is_form_of, following, parts[1:])):
+        if len(following) == len(parts) - 1 and all(map(_is_form_of, following, parts[1:], strict=True)):
             yield [first, *following]
         elif len(parts) == 2:
             near = (word for word in first.rights if word.i <= first.i + 1 + _MAX_WORDS_BEFORE_PARTICLE)

@@ -4,15 +4,13 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import Future
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _TICK_SECONDS = 0.2
 _CLOSING_SECONDS = 2
 
 
-def run_blocking(work: Callable[[], Awaitable[T]], tick: Callable[[], None]) -> T:
+def run_blocking[T](work: Callable[[], Awaitable[T]], tick: Callable[[], None]) -> T:
     """Call `tick` in this thread while `work` runs. If it raises, or on Ctrl-C, the work is cancelled.
 
     The work gets a thread of its own because this one may already be running an event loop.
@@ -46,7 +44,7 @@ def run_blocking(work: Callable[[], Awaitable[T]], tick: Callable[[], None]) -> 
     return outcome.result()
 
 
-async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+async def together[T](jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     """The first failure cancels the other jobs, and is raised as itself, not in an ExceptionGroup."""
     try:
         async with asyncio.TaskGroup() as group:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from clozebot.tools.llm.connection import LLM
 from clozebot.tools.llm.errors import Fault, LLMError
 from clozebot.tools.llm.failures import explain
-from clozebot.tools.llm.question import F, Form, Question
+from clozebot.tools.llm.question import Form, Question
 from clozebot.tools.llm.replies import answer_in, tokens_in
 
 
@@ -30,7 +30,7 @@ class Client:
     async def __aexit__(self, *exception: object) -> None:
         await self._openai.close()
 
-    async def ask(self, question: Question[F]) -> F:
+    async def ask[F: Form](self, question: Question[F]) -> F:
         """Raises LLMError, whose `fault` says whether to ask again."""
         self._llm.meter.check()
         send = self._send_chat if self._llm.api == "chat" else self._send_responses

@@ -56,6 +56,6 @@ def _retry_after(error: openai.APIStatusError) -> float:
     for header, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         try:
             return max(0.0, float(error.response.headers[header]) / per_second)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             continue
     return 0

@@ -18,7 +18,7 @@ class Meter:
     limit: float = math.inf
     refusal: str = "The LLM's token limit is reached."
     used: int = 0
-    shared: Sequence["Meter"] = ()
+    shared: Sequence[Meter] = ()
     """Meters that other work draws on too. Whatever this one counts, they count."""
     setbacks: int = 0
     """How often a failure has cut the work short. A result made meanwhile is not worth keeping."""

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -14,11 +13,8 @@ class Form(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
 
 
-F = TypeVar("F", bound=Form, covariant=True)
-
-
 @dataclass(frozen=True)
-class Question(Generic[F]):
+class Question[F: Form]:
     """Users' text goes in `data` only. Put first what other questions share, since servers cache a common prefix."""
 
     instructions: str

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from http import HTTPStatus
 from time import sleep
-from typing import TypeVar
 
 import urllib3
 from urllib3.exceptions import HTTPError, LocationValueError, ReadTimeoutError, SSLError
@@ -13,8 +12,6 @@ from clozebot.tools.devices import Backend
 from clozebot.tools.errors import ModelError
 from clozebot.tools.mlm import wire
 from clozebot.tools.mlm.rows import Row, Scores
-
-T = TypeVar("T")
 
 # Seconds before each try. Work in progress outlasts a restart of the server; a first contact fails soon.
 _RUN_PAUSES = (0, 0.1, 0.5, 1, 2, 4, 8, 15)
@@ -56,7 +53,7 @@ class RemoteNetwork:
             results += self._ask("/run", body, decode, _RUN_PAUSES, _RUN_TIMEOUT)
         return results
 
-    def _ask(
+    def _ask[T](
         self,
         path: str,
         body: bytes | None,

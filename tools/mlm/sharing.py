@@ -51,7 +51,7 @@ def _stepping_aside() -> Iterator[None]:
 class Merging:
     """A local network for any number of threads. Whoever gets the device runs the rows of all who wait."""
 
-    def __init__(self, network: "LocalNetwork") -> None:
+    def __init__(self, network: LocalNetwork) -> None:
         self._network = network
         self._waiting: deque[tuple[Sequence[Row], Future[list[Scores]]]] = deque()
         self.batch_tokens, self.vocabulary_size = network.batch_tokens, network.vocabulary_size

@@ -104,7 +104,7 @@ class Plugin:
         return Checked(summary=summary(tests), tests=tests)
 
 
-def langchain_tools(*, llm: LLM | None = None, cache: Path | None = None, device: Device = None) -> "list[BaseTool]":
+def langchain_tools(*, llm: LLM | None = None, cache: Path | None = None, device: Device = None) -> "list[BaseTool]":  # noqa: UP037  # unquoted, `inspect.signature` would fail on it
     """`generate_cloze`, `judge_item` and `solve_item`. Each returns JSON, or a refusal that the model can act on."""
     from clozebot.tools.plugin.for_langchain import as_langchain_tool
 

@@ -36,7 +36,7 @@ def chances(scores: Scores) -> Evidence:
 def all_gaps_open(test: ClozeTest, only: int | None = None) -> Query:
     """With `only`, the other gaps have no options, so that no window but that gap's is read."""
     options = [item.options if only in (None, gap) else () for gap, item in enumerate(test.gaps)]
-    return Query(test.text, list(map(Blank, test.gap_spans, options)))
+    return Query(test.text, list(map(Blank, test.gap_spans, options, strict=True)))
 
 
 def score_with_both(

@@ -38,7 +38,7 @@ def chart(results: Results, title: str) -> bytes:
     return image.getvalue()
 
 
-def _draw_items(axes: "Axes", results: Results) -> None:
+def _draw_items(axes: Axes, results: Results) -> None:
     shown = sorted(sorted(results.items, key=lambda each: each.tally.share)[:_MAX_ITEMS], key=lambda each: each.gap)
     colours = [_GREY if each.gap in results.voided else _ORANGE if each.is_suspect else _BLUE for each in shown]
     bars = axes.barh(range(len(shown)), [100 * each.tally.share for each in shown], color=colours, height=0.7)
@@ -54,7 +54,7 @@ def _draw_items(axes: "Axes", results: Results) -> None:
     axes.set_title(f"Right answers to {which}{legend}", loc="left", fontsize=10)
 
 
-def _draw_scores(axes: "Axes", results: Results) -> None:
+def _draw_scores(axes: Axes, results: Results) -> None:
     from matplotlib.ticker import MaxNLocator
 
     counts, out_of = Counter(results.scores), len(results.counted)

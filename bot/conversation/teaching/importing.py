@@ -66,7 +66,7 @@ def _as_one_test(given: list[ClozeTest], checked: list[ClozeTest]) -> ClozeTest:
         id=given[0].id,
         title=printable(given[0].title),
         text="\n\n".join("\n".join(map(printable, test.text.split("\n"))) for test in given),
-        gaps=tuple(map(_item, originals, items, doubts)),
+        gaps=tuple(map(_item, originals, items, doubts, strict=True)),
     )
 
 

@@ -52,5 +52,5 @@ def _covers(theirs: Any, ours: Any) -> bool:
     if isinstance(ours, dict):
         return all(_covers(theirs.get(key), value) for key, value in ours.items())
     if isinstance(ours, list):
-        return len(theirs or []) == len(ours) and all(map(_covers, theirs or [], ours))
+        return len(theirs or []) == len(ours) and all(map(_covers, theirs or [], ours, strict=True))
     return bool(theirs == ours)

@@ -46,7 +46,7 @@ def _rich_text(screen: Screen) -> Json:
         "" if after is None or block.kind is Kind.QUOTE or after.kind is Kind.QUOTE else "\n\n"
         for block, after in zip(screen.blocks, [*screen.blocks[1:], None], strict=True)
     ]
-    return {"type": "rich_text", "elements": list(map(_paragraph, screen.blocks, ends))}
+    return {"type": "rich_text", "elements": list(map(_paragraph, screen.blocks, ends, strict=True))}
 
 
 def _paragraph(block: Block, end: str) -> Json:

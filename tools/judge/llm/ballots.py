@@ -11,11 +11,11 @@ from clozebot.tools.cloze import GAP, LETTERS, ClozeTest, Item
 from clozebot.tools.judge.llm.excerpts import Excerpts, numbered_gap
 from clozebot.tools.judge.llm.steps import Certainty, Support, category_of
 from clozebot.tools.judge.llm.tally import Vote
-from clozebot.tools.llm.question import F, Form, Question
+from clozebot.tools.llm.question import Form, Question
 
 
 class Ask(Protocol):
-    def __call__(self, question: Question[F]) -> Awaitable[F]: ...
+    def __call__[F: Form](self, question: Question[F]) -> Awaitable[F]: ...
 
 
 class Ballot(Protocol):

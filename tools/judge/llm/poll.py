@@ -9,7 +9,7 @@ from clozebot.tools.judge.llm.cache import CachedVotes
 from clozebot.tools.judge.llm.tally import MAJORITY, VOTES, votes_needed
 from clozebot.tools.llm import Fault, LLMError
 from clozebot.tools.llm.blocking import together
-from clozebot.tools.llm.question import F, Question
+from clozebot.tools.llm.question import Form, Question
 
 SPARE_CALLS = 6
 FIRST_WAIT_SECONDS = 1.0
@@ -47,7 +47,7 @@ class Poll:
             self.votes.append(await self._ballot.vote(partial(self._insist, ask)))
         self._cached.save(self.votes)
 
-    async def _insist(self, ask: Ask, question: Question[F]) -> F:
+    async def _insist[F: Form](self, ask: Ask, question: Question[F]) -> F:
         wait_seconds = FIRST_WAIT_SECONDS
         while True:
             try:

@@ -134,7 +134,7 @@ def _from_parse(reading: Reading, words: VisibleWords, gap: Token) -> Columns:
     text, sentence = words.passage.text, reading.sentence
     on_words = reading.attention * words.passage.is_letter
     return {
-        "looks_outside": 1 - on_words[slice(*sentence)].sum() / max(on_words.sum(), 1e-9),
+        "looks_outside": 1 - on_words[slice(*sentence)].sum() / np.maximum(on_words.sum(), 1e-9),
         "sentence_length": np.log(len(sentence.of(text).split())),
         "first_word": not any(map(str.isalnum, text[sentence.start : reading.key.start])),
         # A word before a noun is often a detail that could as well be another.
