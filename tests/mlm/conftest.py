@@ -3,6 +3,7 @@ import torch
 from tokenizers import ByteLevelBPETokenizer, processors
 from transformers import AutoModelForMaskedLM, ModernBertConfig, PreTrainedTokenizerFast, RobertaConfig
 
+from clozebot.tools.mlm import int8_copies
 from samples import PASSAGE
 
 
@@ -23,3 +24,11 @@ def plain(request, tokenizer):
     ids = {"pad_token_id": 1, "bos_token_id": 0, "eos_token_id": 2, "cls_token_id": 0, "sep_token_id": 2}
     config = request.param(vocab_size=len(tokenizer), initializer_range=0.2, local_attention=8, **sizes, **ids)
     return AutoModelForMaskedLM.from_config(config).eval()
+
+
+@pytest.fixture
+def saved(plain, tmp_path, monkeypatch):
+    plain.save_pretrained(tmp_path / "model")
+    monkeypatch.setattr(int8_copies, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(int8_copies, "_WORTH_KEEPING_BYTES", 0)
+    return str(tmp_path / "model")

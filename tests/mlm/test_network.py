@@ -14,13 +14,13 @@ import torch
 from transformers import AutoModelForSequenceClassification, DebertaV2Config
 
 from clozebot.tools import ModelError
-from clozebot.tools.mlm import int8, int8_copies, loading
+from clozebot.tools.mlm import int8, loading
 from clozebot.tools.mlm.network import LocalNetwork
 from clozebot.tools.mlm.rows import Row
 from clozebot.tools.mlm.sharing import Merging, in_use, run_rows
+from model_rows import CHOICES, rows_of
 
-CHOICES = (np.arange(4, 40, dtype=np.int32),)
-ROWS = [Row("predict", (0, *range(5, 5 + length), 3, 2), (length + 1,), CHOICES) for length in (20, 3, 9, 14, 9)]
+ROWS = rows_of("predict", (20, 3, 9, 14, 9))
 needs_int8 = pytest.mark.skipif(not int8.is_supported(), reason="8-bit layers need an x86 processor")
 
 
@@ -149,14 +149,6 @@ def test_a_huge_channel_or_token_does_not_drown_the_rest(instructions):
     environment = os.environ | {"ONEDNN_MAX_CPU_ISA": instructions}
     command = [sys.executable, "-c", _ERROR_WITH_AN_OUTLIER, instructions]
     assert float(subprocess.check_output(command, env=environment)) < 0.12
-
-
-@pytest.fixture
-def saved(plain, tmp_path, monkeypatch):
-    plain.save_pretrained(tmp_path / "model")
-    monkeypatch.setattr(int8_copies, "user_cache_path", lambda _: tmp_path / "cache")
-    monkeypatch.setattr(int8_copies, "_WORTH_KEEPING_BYTES", 0)
-    return str(tmp_path / "model")
 
 
 @needs_int8

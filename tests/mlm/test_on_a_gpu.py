@@ -9,15 +9,10 @@ import torch
 from clozebot.tools import ModelError
 from clozebot.tools.mlm import loading
 from clozebot.tools.mlm.network import LocalNetwork
-from clozebot.tools.mlm.rows import Row
+from model_rows import rows_of
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
-CHOICES = (np.arange(4, 40, dtype=np.int32),)
 RAGGED = (20, 3, 9, 14, 9, 70)
-
-
-def rows_of(task, lengths):
-    return [Row(task, (0, *range(5, 5 + length), 3, 2), (length + 1,), CHOICES) for length in lengths]
 
 
 def scores(network, rows):
@@ -26,13 +21,12 @@ def scores(network, rows):
 
 @pytest.mark.parametrize("lengths", [RAGGED, (9, 9), (3,)])
 @pytest.mark.parametrize("task", ["predict", "attend", "embed"])
-def test_the_card_gives_the_cpus_scores(plain, tmp_path, task, lengths):
+def test_the_card_gives_the_cpus_scores(plain, saved, task, lengths):
     rows = rows_of(task, lengths)
     wanted = scores(LocalNetwork(deepcopy(plain)), rows)
     assert abs(scores(LocalNetwork(deepcopy(plain).cuda()), rows) - wanted).max() < 1e-3
-    plain.save_pretrained(tmp_path / "model")
     held = torch.cuda.memory_allocated()
-    by_default = loading.load_network(str(tmp_path / "model"))
+    by_default = loading.load_network(saved)
     assert torch.cuda.memory_allocated() > held
     assert abs(scores(by_default, rows) - wanted).mean() < 0.1 * wanted.std()
 
@@ -57,7 +51,6 @@ def test_a_full_card_halves_the_batch(plain, leave_room):
     assert torch.cuda.memory_stats()["num_ooms"] > refusals
 
 
-def test_a_card_that_is_not_there_is_refused_in_words(plain, tmp_path):
-    plain.save_pretrained(tmp_path / "model")
+def test_a_card_that_is_not_there_is_refused_in_words(saved):
     with pytest.raises(ModelError, match="Check the device"):
-        loading.load_network(str(tmp_path / "model"), f"cuda:{torch.cuda.device_count()}")
+        loading.load_network(saved, f"cuda:{torch.cuda.device_count()}")
