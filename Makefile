@@ -1,4 +1,4 @@
-PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: demo test lint install
